@@ -1,0 +1,66 @@
+/* What the runtime hands a kernel, and what a kernel says it needs. Shared by host and device. */
+#ifndef PSODA_KERNELS_JOB_H
+#define PSODA_KERNELS_JOB_H
+
+#include "state/key.h"
+#include "state/settings.h"
+
+/* Row s of an input starts at values + s * stride; a shared input has stride 0. */
+typedef struct {
+    const double *values;
+    size_t stride;
+} psoda_rows;
+
+/* Systems that one pass leaves for a later one. */
+typedef struct {
+    unsigned *systems; /* NULL: there is no such pass */
+    unsigned *count;
+} psoda_list;
+
+/* Shared by all the passes of a job. */
+typedef struct {
+    unsigned finished;
+    unsigned failed;
+    unsigned cancel;
+    unsigned first_bad_times; /* the lowest system whose times are out of order */
+} psoda_tally;
+
+typedef struct {
+    psoda_settings settings;
+    unsigned n_systems;
+    unsigned n_times;
+    psoda_rows y0, params, t0, times;
+    double *y;
+    psoda_outcome *outcomes;
+    psoda_tally *tally;
+    double *scratch;
+
+    unsigned *next;         /* how many systems this pass has taken */
+    psoda_list source;      /* if there is one, only these systems */
+    psoda_list hand_on;     /* for systems that need a formula which this kernel lacks */
+    psoda_list retry;       /* for systems that end in one of retry_endings */
+    unsigned retry_endings; /* one bit for each psoda_ending */
+    double *records;        /* saved states: value k of system s is at k * n_systems + s */
+    bool resume;            /* start from the records, not from y0 */
+    bool retrying;          /* outcomes holds the first attempt */
+} psoda_job;
+
+/* All sizes count doubles. */
+typedef struct {
+    unsigned long long scratch; /* for each lane */
+    unsigned long long local;   /* for each lane, on its stack */
+    unsigned shared;            /* for each lane */
+    unsigned record;            /* for each system that is handed on */
+    unsigned max_warps;         /* on one multiprocessor */
+} psoda_needs;
+
+/* A CPU worker calls this between systems and every few hundred steps. */
+typedef void psoda_poll(void *data);
+
+typedef struct {
+    psoda_needs needs;
+    /* Solves systems until the job has none left. poll may be NULL. */
+    void (*run)(const psoda_job *job, double *scratch, psoda_poll *poll, void *poll_data);
+} psoda_cpu_kernel;
+
+#endif

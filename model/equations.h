@@ -1,0 +1,22 @@
+/* A model after analysis: its graph or opaque source, derivatives, pattern and pivot order.
+ * Immutable once made. */
+#ifndef PSODA_MODEL_EQUATIONS_H
+#define PSODA_MODEL_EQUATIONS_H
+
+#include "polysoda/polysoda.h"
+
+typedef struct psoda_equations psoda_equations;
+
+/* Checks the options, and copies all that it keeps. */
+psoda_status psoda_equations_from_source(const char *source, const psoda_model_options *options,
+                                         psoda_equations **equations, psoda_error *error);
+void psoda_equations_free(psoda_equations *equations);
+
+const psoda_model_info *psoda_equations_info(const psoda_equations *equations);
+
+/* Writes one C unit, valid for cc, nvcc and NVRTC, that holds the kernel with key K under the
+ * prefix <name>_<K> for each bit K of keys. The caller frees *unit. */
+psoda_status psoda_write_unit(const psoda_equations *equations, const char *name, unsigned keys,
+                              char **unit, psoda_error *error);
+
+#endif

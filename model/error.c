@@ -1,0 +1,15 @@
+#include "model/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void psoda_set_error(psoda_error *error, psoda_status status, const char *format, ...)
+{
+    if (!error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    error->status = status;
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,277 @@
+/* What differs between C compilers, nvcc and NVRTC, and between one system and a vector of them. */
+#ifndef PSODA_STATE_PORTABLE_H
+#define PSODA_STATE_PORTABLE_H
+
+#ifndef __CUDACC_RTC__
+#include <math.h>
+#include <stddef.h>
+#endif
+
+#define PSODA_PRAGMA(text) _Pragma(#text)
+#define PSODA_JOIN_EXPANDED(a, b) a##_##b
+#define PSODA_JOIN(a, b) PSODA_JOIN_EXPANDED(a, b)
+
+#ifdef __CUDACC__
+#define PSODA_GPU 1
+#define PSODA_DEVICE __device__
+#define PSODA_FN static __device__ __forceinline__
+#define PSODA_CALLED_FN static __device__ __noinline__
+#define PSODA_TABLE static __device__ const
+/* For tables that all lanes read at the same index. */
+#define PSODA_UNIFORM_TABLE static __constant__ const
+#define PSODA_UNROLL _Pragma("unroll")
+#define PSODA_UNROLL_BY(count) PSODA_PRAGMA(unroll count)
+/* Keeps loads from being hoisted out of their phase, where they would only cost registers. */
+#define PSODA_PHASE_BARRIER() asm volatile("" ::: "memory")
+#else
+#define PSODA_GPU 0
+#define PSODA_DEVICE
+#define PSODA_FN static inline __attribute__((always_inline, unused))
+#define PSODA_CALLED_FN static __attribute__((noinline, unused))
+#define PSODA_TABLE static __attribute__((unused)) const
+#define PSODA_UNIFORM_TABLE PSODA_TABLE
+#ifdef __clang__
+#define PSODA_UNROLL
+#else
+#define PSODA_UNROLL _Pragma("GCC unroll 32")
+#endif
+#define PSODA_UNROLL_BY(count)
+#define PSODA_PHASE_BARRIER() ((void)0)
+#ifndef __cplusplus
+#include <stdbool.h>
+#endif
+#endif
+#define PSODA_ROLLED PSODA_UNROLL_BY(1)
+
+#define PSODA_EPSILON 2.220446049250313e-16
+#define PSODA_HUGE 1.7976931348623157e308
+
+/* ---- Scalars. ---- */
+
+PSODA_FN double psoda_from_bits(long long bits)
+{
+#if PSODA_GPU
+    return __longlong_as_double(bits);
+#else
+    double x;
+    __builtin_memcpy(&x, &bits, sizeof x);
+    return x;
+#endif
+}
+
+PSODA_FN long long psoda_to_bits(double x)
+{
+#if PSODA_GPU
+    return __double_as_longlong(x);
+#else
+    long long bits;
+    __builtin_memcpy(&bits, &x, sizeof bits);
+    return bits;
+#endif
+}
+
+#define PSODA_NAN psoda_from_bits(0x7ff8000000000000LL)
+#define PSODA_INFINITY psoda_from_bits(0x7ff0000000000000LL)
+
+PSODA_FN int psoda_min_int(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+PSODA_FN int psoda_max_int(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* Each of these four returns b if a is NaN. */
+PSODA_FN double psoda_min(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+PSODA_FN double psoda_max(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+PSODA_FN float psoda_minf(float a, float b)
+{
+#if PSODA_GPU
+    return fminf(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+
+PSODA_FN float psoda_maxf(float a, float b)
+{
+#if PSODA_GPU
+    return fmaxf(a, b);
+#else
+    return a > b ? a : b;
+#endif
+}
+
+/* Step control needs two or three digits, so it runs in approximate single precision. */
+PSODA_FN float psoda_rough_divide(float a, float b)
+{
+#if PSODA_GPU
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
+    return __fmul_rn(a, inverse);
+#else
+    return a / b;
+#endif
+}
+
+/* x^exponent to about three digits, for x >= 0 and |exponent| < 1. */
+PSODA_FN float psoda_rough_power(float x, float exponent)
+{
+#if PSODA_GPU
+    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    x *= exponent;
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+#else
+    /* A float's bits are a piecewise linear log2; a parabola corrects each piece. */
+    const float unit = 8388608.0F;
+    int bits;
+    __builtin_memcpy(&bits, &x, sizeof bits);
+    bits &= 0x7fffffff;
+    const float mantissa = (float)(bits & 0x7fffff) / unit;
+    const float log = (float)bits / unit - 127.0F + 0.346F * mantissa * (1.0F - mantissa);
+    bits = (int)((log * exponent + 127.0F) * unit);
+    const float fraction = (float)(bits & 0x7fffff) / unit;
+    bits -= (int)(0.341F * unit * fraction * (1.0F - fraction));
+    __builtin_memcpy(&x, &bits, sizeof x);
+    return x;
+#endif
+}
+
+/* ---- psoda_real: one value for each of PSODA_WIDTH systems. ----
+ * Arithmetic and comparisons use C's operators. A comparison gives a psoda_mask, and masks
+ * combine with & and |. psoda_size is a magnitude whose maximum carries NaN. */
+
+#ifndef PSODA_WIDTH
+#define PSODA_WIDTH 1
+#endif
+
+#if PSODA_WIDTH == 1
+typedef double psoda_real;
+typedef bool psoda_mask;
+#if PSODA_GPU
+typedef int psoda_size; /* the high word of a double: the full range, and six digits */
+#else
+typedef long long psoda_size;
+#endif
+#define PSODA_LANE(value, lane) (value)
+#else
+typedef double psoda_real __attribute__((vector_size(8 * PSODA_WIDTH)));
+typedef __typeof__((psoda_real){0} < (psoda_real){0}) psoda_mask;
+typedef psoda_mask psoda_size;
+#define PSODA_LANE(value, lane) ((value)[lane])
+#endif
+
+PSODA_FN psoda_real psoda_broadcast(double x)
+{
+#if PSODA_WIDTH == 1
+    return x;
+#else
+    return x - (psoda_real){0};
+#endif
+}
+
+PSODA_FN psoda_mask psoda_not(psoda_mask mask)
+{
+    return mask == 0;
+}
+
+PSODA_FN psoda_real psoda_select(psoda_mask mask, psoda_real yes, psoda_real no)
+{
+#if PSODA_WIDTH == 1
+    return mask ? yes : no;
+#else
+    return (psoda_real)((mask & (psoda_mask)yes) | (~mask & (psoda_mask)no));
+#endif
+}
+
+PSODA_FN psoda_real psoda_abs(psoda_real x)
+{
+#if PSODA_WIDTH == 1
+    return fabs(x);
+#else
+    return (psoda_real)((psoda_mask)x & 0x7fffffffffffffffLL);
+#endif
+}
+
+/* a b + c, rounded the same way at every call site. CPU units are built with -ffp-contract=off. */
+PSODA_FN psoda_real psoda_fma(psoda_real a, psoda_real b, psoda_real c)
+{
+#if PSODA_GPU || defined(__FMA__) || defined(__FP_FAST_FMA) || defined(__ARM_FEATURE_FMA)
+    for (int lane = 0; lane < PSODA_WIDTH; lane++)
+        PSODA_LANE(c, lane) = fma(PSODA_LANE(a, lane), PSODA_LANE(b, lane), PSODA_LANE(c, lane));
+    return c;
+#else
+    return a * b + c;
+#endif
+}
+
+/* 1 / x to six digits. */
+PSODA_FN psoda_real psoda_rough_reciprocal(psoda_real x)
+{
+#if PSODA_GPU
+    asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+#else
+    return 1.0 / x;
+#endif
+}
+
+/* 1 / x to about an ulp, for normal x; otherwise it may be NaN. */
+PSODA_FN psoda_real psoda_reciprocal(psoda_real x)
+{
+#if PSODA_GPU
+    const double guess = psoda_rough_reciprocal(x);
+    const double miss = fma(-x, guess, 1.0);
+    return fma(fma(miss, miss, miss), guess, guess);
+#else
+    return 1.0 / x;
+#endif
+}
+
+PSODA_FN psoda_size psoda_size_of(psoda_real x)
+{
+#if PSODA_GPU
+    return __double2hiint(x) & 0x7fffffff;
+#elif PSODA_WIDTH == 1
+    return psoda_to_bits(x) & 0x7fffffffffffffffLL;
+#else
+    return (psoda_size)psoda_abs(x);
+#endif
+}
+
+#define PSODA_ZERO_SIZE psoda_size_of(psoda_broadcast(0.0))
+
+/* max(size, |x|). Doubles order as their bits do, with NaN above infinity. */
+PSODA_FN psoda_size psoda_size_max(psoda_size size, psoda_real x)
+{
+    const psoda_size other = psoda_size_of(x);
+#if PSODA_WIDTH == 1
+    return other > size ? other : size;
+#else
+    return (psoda_size)psoda_select(other > size, (psoda_real)other, (psoda_real)size);
+#endif
+}
+
+PSODA_FN psoda_real psoda_size_value(psoda_size size)
+{
+#if PSODA_GPU
+    return __hiloint2double(size, 0);
+#elif PSODA_WIDTH == 1
+    return psoda_from_bits(size);
+#else
+    return (psoda_real)size;
+#endif
+}
+
+#endif

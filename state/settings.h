@@ -1,0 +1,36 @@
+/* Options common to a batch, checked and with defaults filled in. A kernel gets them by value. */
+#ifndef PSODA_STATE_SETTINGS_H
+#define PSODA_STATE_SETTINGS_H
+
+#include "polysoda/outcome.h"
+
+#ifndef __CUDACC__
+#include <stdbool.h>
+#include <stddef.h>
+#endif
+
+#define PSODA_MAX_ADAMS_ORDER 12
+#define PSODA_MAX_BDF_ORDER 5
+
+/* Up to this many states, tolerances ride in the kernel's arguments and cost no loads. */
+#define PSODA_NEAR_TOLERANCES 64
+
+typedef struct {
+    double relative, absolute;
+} psoda_tolerance;
+
+typedef struct {
+    psoda_tolerance near_tolerances[PSODA_NEAR_TOLERANCES];
+    const psoda_tolerance *tolerances; /* one for each state */
+    double typical_rtol;               /* the largest; guides the first step */
+    double first_step;                 /* 0: estimate it */
+    double min_step, max_step;
+    unsigned max_steps;
+    int max_adams_order, max_bdf_order;
+    bool follow_outputs; /* cap the step at the spacing of the output times */
+    bool start_stiff;
+    int n_states; /* for kernels whose size is known only at run time */
+    void *user;   /* handed to the model */
+} psoda_settings;
+
+#endif

@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.21)
+project(polysoda VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Ensembles of independent ODE systems on a GPU or on CPU threads")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/options.cmake)
+include(cmake/generated.cmake)
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS model/*.c runtime/*.c)
+add_library(polysoda ${library_sources} "${POLYSODA_GENERATED_DIR}/embedded_headers.c")
+add_library(polysoda::polysoda ALIAS polysoda)
+add_dependencies(polysoda polysoda_generated)
+polysoda_internal_settings(polysoda)
+target_include_directories(polysoda PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(polysoda PUBLIC m PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(polysoda PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+foreach(folder examples benchmarks tests)
+    string(TOUPPER ${folder} name)
+    file(GLOB present CONFIGURE_DEPENDS ${folder}/CMakeLists.txt)
+    if(present AND POLYSODA_${name})
+        enable_testing()
+        add_subdirectory(${folder})
+    endif()
+endforeach()

@@ -1,0 +1,41 @@
+/* What each kind of node in a graph computes. */
+#ifndef PSODA_MODEL_OPERATION_H
+#define PSODA_MODEL_OPERATION_H
+
+#include "polysoda/graph.h"
+
+/* The kinds of node beyond those of psoda_op. */
+enum {
+    PSODA_OP_NONE = PSODA_OP_COUNT, /* node 0, which stands for a failure */
+    PSODA_OP_CONSTANT,
+    PSODA_OP_TIME,
+    PSODA_OP_STATE,
+    PSODA_OP_PARAM,
+    PSODA_OP_SELECT,
+    /* Only the compiler makes the rest. */
+    PSODA_OP_KEPT, /* a value that model_prepare stored */
+    PSODA_OP_FMA,
+    PSODA_OP_RECIPROCAL,
+    PSODA_OP_RSQRT,
+    PSODA_OP_DIGAMMA,
+    PSODA_OP_FINITE, /* x if it is finite, else 0 */
+    PSODA_NODE_KINDS
+};
+
+enum { PSODA_MAX_OPERANDS = 3 };
+
+typedef struct {
+    const char *name; /* in math.h, or NULL */
+    const char *code; /* as emitted, with $0, $1 and $2 for the operands */
+    int arity;
+    int cost;      /* in double-precision instructions, roughly */
+    bool is_truth; /* gives 1 or 0; code gives a mask */
+    bool commutes;
+} psoda_operation;
+
+const psoda_operation *psoda_operation_of(int op);
+
+/* The value of an operation that has operands. */
+double psoda_operation_apply(int op, const double x[PSODA_MAX_OPERANDS]);
+
+#endif

@@ -1,0 +1,60 @@
+# The measuring programs that run.py drives. The target `benchmarks` builds them all.
+
+file(GLOB testset_sources CONFIGURE_DEPENDS ../tests/support/testset*.c)
+add_library(bench_problems STATIC workloads.c measure/problem.c measure/support.c ${testset_sources})
+polysoda_internal_settings(bench_problems)
+target_include_directories(bench_problems PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(bench_problems PUBLIC m Threads::Threads)
+
+add_library(bench_driver OBJECT measure/main.c measure/settings.c measure/survey.c)
+polysoda_internal_settings(bench_driver)
+target_link_libraries(bench_driver PUBLIC bench_problems)
+
+add_custom_target(benchmarks)
+function(add_bench_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 program "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${program_SOURCES})
+    polysoda_internal_settings(${name})
+    target_link_libraries(${name} PRIVATE ${program_LIBRARIES})
+    add_dependencies(benchmarks ${name})
+endfunction()
+
+add_bench_program(bench_first_solve SOURCES measure/first_solve.c
+                  LIBRARIES bench_problems polysoda::polysoda)
+add_bench_program(bench_polysoda SOURCES measure/engine_polysoda.c measure/gpu_memory.c
+                  LIBRARIES bench_driver polysoda::polysoda)
+if(TARGET CUDA::cudart_static)
+    target_compile_definitions(bench_polysoda PRIVATE BENCH_HAS_CUDA)
+    target_link_libraries(bench_polysoda PRIVATE CUDA::cudart_static)
+endif()
+
+# Only the SUNDIALS that the user names is timed: a distribution's may be several times slower.
+if(POLYSODA_SUNDIALS7)
+    set(sundials_libraries "")
+    foreach(part cvode nvecserial core)
+        unset(library)
+        find_library(library sundials_${part} PATHS "${POLYSODA_SUNDIALS7}" PATH_SUFFIXES lib lib64
+                     NO_DEFAULT_PATH NO_CACHE REQUIRED)
+        list(APPEND sundials_libraries "${library}")
+    endforeach()
+
+    file(GLOB models CONFIGURE_DEPENDS models/*.c)
+    add_library(bench_models OBJECT ${models})
+    target_compile_options(bench_models PRIVATE -O3 -fno-math-errno)
+    foreach(model IN LISTS models)
+        cmake_path(GET model STEM name)
+        set_property(SOURCE "${model}" PROPERTY COMPILE_DEFINITIONS rhs=rhs_${name})
+    endforeach()
+
+    add_bench_program(bench_cvode SOURCES measure/engine_cvode.c
+                      LIBRARIES bench_driver bench_models ${sundials_libraries})
+    target_include_directories(bench_cvode SYSTEM PRIVATE "${POLYSODA_SUNDIALS7}/include")
+    # So that it runs on another machine with SUNDIALS' three libraries copied beside it.
+    set_target_properties(bench_cvode PROPERTIES BUILD_RPATH "$ORIGIN")
+endif()
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+    add_test(NAME test_equal_error
+             COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_equal_error.py")
+endif()

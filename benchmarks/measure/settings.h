@@ -1,0 +1,24 @@
+/* The command line of a measuring program. */
+#ifndef BENCHMARKS_MEASURE_SETTINGS_H
+#define BENCHMARKS_MEASURE_SETTINGS_H
+
+#include "polysoda/polysoda.h"
+
+enum { BENCH_LIST_SIZE = 32 };
+
+typedef struct {
+    const char *problems[BENCH_LIST_SIZE];
+    int variants[BENCH_LIST_SIZE];      /* positions in bench_variants */
+    double tolerances[BENCH_LIST_SIZE]; /* none: search for the target error */
+    int n_problems, n_variants, n_tolerances;
+    bool tolerances_are_rtols; /* and not scales of the nominal ones */
+    bool on_gpu;
+    bool full_spans;
+    psoda_storage storage;
+    int cores, threads, repeats;
+    size_t n_systems; /* 0: the problem's batch on a GPU, and enough to time on the CPU */
+} bench_settings;
+
+bench_settings bench_settings_parse(int argc, char **argv);
+
+#endif

@@ -8,6 +8,7 @@ endif()
 
 include(cmake/options.cmake)
 include(cmake/generated.cmake)
+include(cmake/add_model.cmake)
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
@@ -18,11 +19,23 @@ add_library(polysoda::polysoda ALIAS polysoda)
 add_dependencies(polysoda polysoda_generated)
 polysoda_internal_settings(polysoda)
 target_include_directories(polysoda PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+list(JOIN POLYSODA_KERNEL_FLAGS " " kernel_flags)
+target_compile_definitions(polysoda PRIVATE PSODA_KERNEL_FLAGS="${kernel_flags}")
 target_link_libraries(polysoda PUBLIC m PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(polysoda PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+add_executable(polysoda-compile tools/polysoda_compile.c tools/arguments.c tools/descriptor.c)
+add_executable(polysoda::polysoda-compile ALIAS polysoda-compile)
+polysoda_internal_settings(polysoda-compile)
+target_link_libraries(polysoda-compile PRIVATE polysoda)
+set_target_properties(polysoda-compile PROPERTIES POLYSODA_CUDA ${POLYSODA_CUDA})
+
+if(POLYSODA_INSTALL)
+    include(cmake/install.cmake)
+endif()
 
 foreach(folder examples benchmarks tests)
     string(TOUPPER ${folder} name)

@@ -23,6 +23,7 @@ endfunction()
 embed(headers "${ROOT}" state/*.h solver/*.h kernels/*.h)
 embed(headers "${ROOT}/include" polysoda/*.h)
 embed(headers "${OUT}" psoda_names*.h)
+embed(headers "${ROOT}/runtime/compile" dialect/*.h)
 embed(shims "${ROOT}/runtime/compile/shims" *.h)
 string(SHA256 digest "${arrays}${headers}${shims}")
 

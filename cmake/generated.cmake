@@ -2,13 +2,12 @@
 
 file(GLOB_RECURSE unit_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      state/*.h solver/*.h kernels/*.h)
-file(GLOB_RECURSE other_headers CONFIGURE_DEPENDS include/polysoda/*.h runtime/compile/shims/*.h)
+file(GLOB_RECURSE other_headers CONFIGURE_DEPENDS include/polysoda/*.h
+     runtime/compile/dialect/*.h runtime/compile/shims/*.h)
 list(TRANSFORM unit_headers PREPEND "${PROJECT_SOURCE_DIR}/")
 set(name_lists "${POLYSODA_GENERATED_DIR}/psoda_names.h" "${POLYSODA_GENERATED_DIR}/psoda_names_end.h")
 file(MAKE_DIRECTORY "${POLYSODA_GENERATED_DIR}")
 
-file(GLOB names_script CONFIGURE_DEPENDS cmake/per_model_names.cmake)
-if(names_script)
 add_custom_command(
     OUTPUT ${name_lists}
     COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUT=${POLYSODA_GENERATED_DIR}"
@@ -16,9 +15,6 @@ add_custom_command(
     DEPENDS cmake/per_model_names.cmake ${unit_headers}
     COMMENT "Listing the per-model names"
     VERBATIM)
-else()
-file(TOUCH ${name_lists})
-endif()
 
 add_custom_command(
     OUTPUT "${POLYSODA_GENERATED_DIR}/embedded_headers.c"

@@ -1,0 +1,1 @@
+/* NVRTC has what a kernel can use of this header built in. */

@@ -1,0 +1,2 @@
+/* NVRTC has abs, malloc and free built in. */
+#include <stddef.h>

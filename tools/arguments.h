@@ -1,0 +1,26 @@
+/* The command line of polysoda-compile. */
+#ifndef PSODA_TOOLS_ARGUMENTS_H
+#define PSODA_TOOLS_ARGUMENTS_H
+
+#include "polysoda/polysoda.h"
+
+typedef struct {
+    psoda_model_options model;
+    psoda_entry *pattern; /* the caller frees it */
+    const char *name;
+    const char *output;
+    const char *image; /* only embed this fatbin */
+    unsigned methods;  /* one bit for each psoda_method */
+    bool gpu;
+    bool help;
+} tool_arguments;
+
+extern const char tool_usage[];
+
+psoda_status parse_arguments(int count, char **words, tool_arguments *arguments,
+                             psoda_error *error);
+
+/* Refuses a file that is not text. The caller frees *text. */
+psoda_status read_text_file(const char *path, char **text, psoda_error *error);
+
+#endif

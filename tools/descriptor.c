@@ -1,0 +1,83 @@
+#include "tools/descriptor.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "state/key.h"
+
+#define BANNER "/* Written by polysoda-compile. */\n"
+
+enum { BYTES_ON_A_LINE = 32 };
+
+void print_model_header(FILE *file, const char *name)
+{
+    fprintf(file,
+            BANNER "#ifndef POLYSODA_MODEL_%s_H\n#define POLYSODA_MODEL_%s_H\n\n"
+                   "#include <polysoda/polysoda.h>\n\n"
+                   "#ifdef __cplusplus\nextern \"C\"\n#endif\n"
+                   "const psoda_model *%s_model(void);\n\n#endif\n",
+            name, name, name);
+}
+
+static void print_string(FILE *file, const char *text)
+{
+    fputc('"', file);
+    for (; *text; text++) {
+        const unsigned char letter = (unsigned char)*text;
+        if (isprint(letter) && !strchr("\"\\?", letter))
+            fputc(letter, file);
+        else
+            fprintf(file, "\\%03o", letter);
+    }
+    fputc('"', file);
+}
+
+static void print_info(FILE *file, const psoda_model_info *info)
+{
+    fprintf(file,
+            "    .info = {.n_states = %d, .n_params = %d, .autonomous = %d,\n"
+            "             .jacobian = %d, .matrix = %d, .nonzeros = %zu,\n"
+            "             .rhs_cost = %.17g, .jacobian_cost = %.17g,\n"
+            "             .factor_cost = %.17g, .solve_cost = %.17g},\n",
+            info->n_states, info->n_params, info->autonomous, (int)info->jacobian,
+            (int)info->matrix, info->nonzeros, info->rhs_cost, info->jacobian_cost,
+            info->factor_cost, info->solve_cost);
+    if (info->opaque_reason) {
+        fputs("    .info.opaque_reason = ", file);
+        print_string(file, info->opaque_reason);
+        fputs(",\n", file);
+    }
+}
+
+void print_descriptor(FILE *file, const char *name, const psoda_model_info *info, unsigned cpu_keys,
+                      unsigned gpu_keys)
+{
+    fputs(BANNER, file);
+    /* It has to see math.h first. */
+    if (info->opaque_reason)
+        fputs("#include \"dialect/before_unit.h\"\n", file);
+    fprintf(file, "#include \"kernels/model.h\"\n#include \"include/%s_model.h\"\n%s\n", name,
+            gpu_keys ? "#include \"gpu_image.h\"\n" : "");
+    for (int key = 0; key < PSODA_KEY_COUNT; key++)
+        if (cpu_keys >> key & 1)
+            fprintf(file, "extern const psoda_cpu_kernel %s_%d_cpu;\n", name, key);
+
+    fprintf(file, "\nstatic const struct psoda_model psoda_built_model = {\n");
+    fprintf(file, "    .name = \"%s\",\n", name);
+    print_info(file, info);
+    for (int key = 0; key < PSODA_KEY_COUNT; key++)
+        if (cpu_keys >> key & 1)
+            fprintf(file, "    .cpu_kernels[%d] = &%s_%d_cpu,\n", key, name, key);
+    if (gpu_keys)
+        fprintf(file, "    .gpu_image = psoda_gpu_image,\n    .gpu_keys = %#x,\n", gpu_keys);
+    fprintf(file, "};\n\nconst psoda_model *%s_model(void)\n{\n", name);
+    fputs("    return &psoda_built_model;\n}\n\n", file);
+}
+
+void print_gpu_image(FILE *file, psoda_bytes image)
+{
+    fputs(BANNER "static _Alignas(16) const unsigned char psoda_gpu_image[] = {", file);
+    for (size_t i = 0; i < image.size; i++)
+        fprintf(file, "%s%d,", i % BYTES_ON_A_LINE ? "" : "\n", (unsigned char)image.data[i]);
+    fputs("};\n", file);
+}

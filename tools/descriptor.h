@@ -1,0 +1,20 @@
+/* The C text that makes a psoda_model of kernels built ahead of time. */
+#ifndef PSODA_TOOLS_DESCRIPTOR_H
+#define PSODA_TOOLS_DESCRIPTOR_H
+
+#include <stdio.h>
+
+#include "polysoda/polysoda.h"
+#include "runtime/compile/files.h"
+
+/* Declares <name>_model. */
+void print_model_header(FILE *file, const char *name);
+
+/* Defines <name>_model. The CPU unit follows it in the same file. */
+void print_descriptor(FILE *file, const char *name, const psoda_model_info *info, unsigned cpu_keys,
+                      unsigned gpu_keys);
+
+/* Defines the array that a descriptor with GPU keys points to. */
+void print_gpu_image(FILE *file, psoda_bytes image);
+
+#endif

@@ -27,8 +27,9 @@ option(POLYSODA_WERROR "Treat compiler warnings as errors" OFF)
 option(POLYSODA_SANITIZE "Build everything, kernels too, with ASan and UBSan" OFF)
 
 if(POLYSODA_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-    add_link_options(-fsanitize=address,undefined)
+    set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_options(${sanitizer_flags})
+    add_link_options(${sanitizer_flags})
 endif()
 
 set(POLYSODA_GENERATED_DIR "${PROJECT_BINARY_DIR}/generated")

@@ -74,3 +74,14 @@ foreach(source IN LISTS test_sources)
         include("${source}make")
     endif()
 endforeach()
+
+add_test(NAME tool COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile/tool.sh" $<TARGET_FILE:polysoda-compile>)
+
+if(POLYSODA_INSTALL AND NOT POLYSODA_SANITIZE)
+    foreach(way installed embedded)
+        add_test(NAME package_${way}
+                 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" ${way} "${PROJECT_BINARY_DIR}")
+        set_property(TEST package_${way} PROPERTY ENVIRONMENT
+                     "CMAKE_COMMAND=${CMAKE_COMMAND}" "POLYSODA_CACHE_DIR=${cache_dir}")
+    endforeach()
+endif()

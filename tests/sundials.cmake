@@ -1,8 +1,13 @@
 # Builds the comparison with CVODE twice: against the system's SUNDIALS, and against version 7.
 
 set(POLYSODA_SUNDIALS7 "" CACHE PATH "Prefix of a SUNDIALS 7 for the comparison with CVODE")
+option(POLYSODA_REQUIRE_SUNDIALS "Stop if either comparison with CVODE cannot be built" OFF)
 
 find_package(SUNDIALS CONFIG QUIET)
+if(POLYSODA_REQUIRE_SUNDIALS AND NOT (TARGET SUNDIALS::cvode AND POLYSODA_SUNDIALS7))
+    message(FATAL_ERROR "Install libsundials-dev, and set POLYSODA_SUNDIALS7 or install micromamba")
+endif()
+
 if(TARGET SUNDIALS::cvode)
     add_check_program(test_cvode "${source}")
     target_link_libraries(test_cvode PRIVATE SUNDIALS::cvode SUNDIALS::nvecserial)

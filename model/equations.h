@@ -3,13 +3,16 @@
 #ifndef PSODA_MODEL_EQUATIONS_H
 #define PSODA_MODEL_EQUATIONS_H
 
-#include "polysoda/polysoda.h"
+#include "polysoda/graph.h"
 
 typedef struct psoda_equations psoda_equations;
 
-/* Checks the options, and copies all that it keeps. */
+/* Each checks the options, and copies all that it keeps. */
 psoda_status psoda_equations_from_source(const char *source, const psoda_model_options *options,
                                          psoda_equations **equations, psoda_error *error);
+psoda_status psoda_equations_from_graph(const psoda_graph *graph,
+                                        const psoda_model_options *options,
+                                        psoda_equations **equations, psoda_error *error);
 void psoda_equations_free(psoda_equations *equations);
 
 const psoda_model_info *psoda_equations_info(const psoda_equations *equations);

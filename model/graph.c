@@ -72,8 +72,15 @@ static bool reserve(psoda_graph *graph, int capacity)
     return true;
 }
 
-static int intern(psoda_graph *graph, psoda_node node)
+int psoda_graph_find(const psoda_graph *graph, psoda_node node)
 {
+    return *find_bucket(graph, &node);
+}
+
+int psoda_graph_intern(psoda_graph *graph, psoda_node node)
+{
+    if (has_failed(graph))
+        return 0;
     if (graph->n_nodes == graph->capacity && !reserve(graph, 2 * graph->capacity)) {
         psoda_graph_out_of_memory(graph);
         return 0;
@@ -94,16 +101,14 @@ static int intern(psoda_graph *graph, psoda_node node)
 
 int psoda_graph_leaf(psoda_graph *graph, int op, double value)
 {
-    if (has_failed(graph))
-        return 0;
-    psoda_node node = {.op = (unsigned char)op, .value = value};
+    psoda_node node = {.op = (unsigned char)op, .is_polynomial = true, .value = value};
     if (op == PSODA_OP_STATE)
         node.depends = PSODA_ON_STATES;
     else if (op == PSODA_OP_TIME)
         node.depends = PSODA_ON_TIME;
     else if (op != PSODA_OP_CONSTANT)
         node.depends = PSODA_ON_PARAMS;
-    return intern(graph, node);
+    return psoda_graph_intern(graph, node);
 }
 
 /* ---- Folding. ---- */
@@ -161,6 +166,16 @@ static bool settles(const psoda_graph *graph, int op, int x)
     return op == (node->value != 0.0 ? PSODA_OP_OR : PSODA_OP_AND);
 }
 
+static bool is_polynomial(const psoda_graph *graph, const psoda_node *node)
+{
+    const int op = node->op;
+    if (op != PSODA_OP_NEGATE && op != PSODA_OP_ADD && op != PSODA_OP_SUBTRACT &&
+        op != PSODA_OP_MULTIPLY && op != PSODA_OP_PRODUCT)
+        return node->depends == PSODA_ON_PARAMS;
+    return graph->nodes[node->operands[0]].is_polynomial &&
+           (op == PSODA_OP_NEGATE || graph->nodes[node->operands[1]].is_polynomial);
+}
+
 int psoda_graph_node(psoda_graph *graph, int op, int a, int b, int c)
 {
     if (has_failed(graph))
@@ -180,7 +195,8 @@ int psoda_graph_node(psoda_graph *graph, int op, int a, int b, int c)
     }
     if (!node.depends || settles(graph, op, a) || settles(graph, op, b))
         return psoda_graph_leaf(graph, PSODA_OP_CONSTANT, psoda_operation_apply(op, values));
-    return intern(graph, node);
+    node.is_polynomial = is_polynomial(graph, &node);
+    return psoda_graph_intern(graph, node);
 }
 
 /* ---- The public calls, which check their arguments. ---- */

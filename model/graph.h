@@ -12,6 +12,7 @@ enum { PSODA_ON_PARAMS = 1, PSODA_ON_TIME = 2, PSODA_ON_STATES = 4 };
 typedef struct {
     unsigned char op; /* a psoda_op, or one of the kinds in operation.h */
     unsigned char depends;
+    bool is_polynomial;               /* in time and the states */
     int operands[PSODA_MAX_OPERANDS]; /* 0 where there is none */
     double value;                     /* of a constant; the index of any other leaf */
 } psoda_node;
@@ -32,6 +33,12 @@ psoda_status psoda_check_sizes(int n_states, int n_params, psoda_error *error);
  * that keeps every IEEE result. 0 once the graph has failed. */
 int psoda_graph_node(psoda_graph *graph, int op, int a, int b, int c);
 int psoda_graph_leaf(psoda_graph *graph, int op, double value);
+
+/* Adds a node as it stands, unless an equal one is there. 0 once the graph has failed. */
+int psoda_graph_intern(psoda_graph *graph, psoda_node node);
+
+/* The node that is equal to this one, or 0. */
+int psoda_graph_find(const psoda_graph *graph, psoda_node node);
 
 /* Whether node is the constant value, of either sign if that is zero. */
 bool psoda_graph_node_is(const psoda_graph *graph, int node, double value);

@@ -62,7 +62,7 @@ static const table_row table[PSODA_NODE_KINDS] = {
     [PSODA_OP_RINT] = UNARY(rint, 2),
     [PSODA_OP_ADD] = PLAIN("$0 + $1", 2, 1, true),
     [PSODA_OP_SUBTRACT] = PLAIN("$0 - $1", 2, 1, false),
-    [PSODA_OP_MULTIPLY] = PLAIN("$0 * $1", 2, 1, true),
+    [PSODA_OP_MULTIPLY] = PLAIN("psoda_multiply($0, $1)", 2, 1, true),
     [PSODA_OP_DIVIDE] = PLAIN("$0 / $1", 2, 9, false),
     [PSODA_OP_POW] = BINARY(pow, 90),
     [PSODA_OP_ATAN2] = BINARY(atan2, 45),
@@ -82,9 +82,18 @@ static const table_row table[PSODA_NODE_KINDS] = {
     [PSODA_OP_AND] = TRUTH("$0 & $1", 2, true),
     [PSODA_OP_OR] = TRUTH("$0 | $1", 2, true),
     [PSODA_OP_SELECT] = PLAIN("psoda_select($0, $1, $2)", 3, 1, false),
-    [PSODA_OP_FMA] = PLAIN("psoda_fma($0, $1, $2)", 3, 1, true),
-    [PSODA_OP_RECIPROCAL] = PLAIN("psoda_invert($0)", 1, 4, false),
+    [PSODA_OP_CONSTANT] = PLAIN("psoda_broadcast($0)", 0, 0, false),
+    [PSODA_OP_TIME] = PLAIN("t", 0, 0, false),
+    [PSODA_OP_STATE] = PLAIN("PSODA_Y(y, $0)", 0, 0, false),
+    [PSODA_OP_PARAM] = PLAIN("given[$0]", 0, 0, false),
+    [PSODA_OP_KEPT] = PLAIN("PSODA_P(p, $0)", 0, 0, false),
+    [PSODA_OP_WORK] = PLAIN("PSODA_WORK(work, $0)", 0, 0, false),
+    [PSODA_OP_ARGUMENT] = PLAIN("a$0", 0, 0, false),
+    [PSODA_OP_PRODUCT] = PLAIN("psoda_multiply($0, $1)", 2, 1, true),
+    [PSODA_OP_QUOTIENT] = PLAIN("psoda_divide($0, $1)", 2, 6, false),
+    [PSODA_OP_RECIPROCAL] = PLAIN("psoda_invert($0)", 1, 5, false),
     [PSODA_OP_RSQRT] = PLAIN("psoda_rsqrt($0)", 1, 6, false),
+    [PSODA_OP_RSQRT_CUBED] = PLAIN("psoda_rsqrt_cubed($0)", 1, 6, false),
     [PSODA_OP_DIGAMMA] = {{NULL, "psoda_digamma($0)", 1, 90, false, false}, psoda_digamma_of, NULL},
     [PSODA_OP_FINITE] = PLAIN("psoda_finite_or_zero($0)", 1, 0, false),
 };
@@ -147,13 +156,15 @@ double psoda_operation_apply(int op, const double x[PSODA_MAX_OPERANDS])
     case PSODA_OP_SUBTRACT:
         return x[0] - x[1];
     case PSODA_OP_MULTIPLY:
+    case PSODA_OP_PRODUCT:
         return x[0] * x[1];
     case PSODA_OP_DIVIDE:
+    case PSODA_OP_QUOTIENT:
         return x[0] / x[1];
     case PSODA_OP_SELECT:
         return x[0] != 0.0 ? x[1] : x[2];
-    case PSODA_OP_FMA:
-        return fma(x[0], x[1], x[2]);
+    case PSODA_OP_RSQRT_CUBED:
+        return 1.0 / (x[0] * sqrt(x[0]));
     case PSODA_OP_RECIPROCAL:
         return 1.0 / x[0];
     case PSODA_OP_RSQRT:

@@ -13,10 +13,14 @@ enum {
     PSODA_OP_PARAM,
     PSODA_OP_SELECT,
     /* Only the compiler makes the rest. */
-    PSODA_OP_KEPT, /* a value that model_prepare stored */
-    PSODA_OP_FMA,
-    PSODA_OP_RECIPROCAL,
-    PSODA_OP_RSQRT,
+    PSODA_OP_KEPT,        /* a value that model_prepare stored */
+    PSODA_OP_WORK,        /* a value that an earlier loop stored */
+    PSODA_OP_ARGUMENT,    /* an input of a loop's body */
+    PSODA_OP_PRODUCT,     /* a multiplication that may be fused with a sum */
+    PSODA_OP_QUOTIENT,    /* a division that may be off by an ulp or two */
+    PSODA_OP_RECIPROCAL,  /* 1 / x, likewise */
+    PSODA_OP_RSQRT,       /* 1 / sqrt(x) */
+    PSODA_OP_RSQRT_CUBED, /* 1 / (x sqrt(x)) */
     PSODA_OP_DIGAMMA,
     PSODA_OP_FINITE, /* x if it is finite, else 0 */
     PSODA_NODE_KINDS
@@ -26,7 +30,7 @@ enum { PSODA_MAX_OPERANDS = 3 };
 
 typedef struct {
     const char *name; /* in math.h, or NULL */
-    const char *code; /* as emitted, with $0, $1 and $2 for the operands */
+    const char *code; /* as emitted, with $0, $1 and $2 for the operands or a leaf's index */
     int arity;
     int cost;      /* in double-precision instructions, roughly */
     bool is_truth; /* gives 1 or 0; code gives a mask */

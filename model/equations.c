@@ -1,0 +1,170 @@
+#include "model/equations.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/analysis.h"
+#include "model/c/read.h"
+#include "model/error.h"
+
+enum { MOST_PATTERN_ENTRIES = 20000000 };
+
+static psoda_status check_pattern(const psoda_model_options *options, psoda_error *error)
+{
+    const int n = options->n_states;
+    if (options->n_pattern > 0 && !options->pattern)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "n_pattern is %zu, but pattern is NULL",
+                          options->n_pattern);
+    if (options->pattern && options->n_pattern == 0)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "pattern is given, but n_pattern is 0; set it to the number of entries");
+    if (options->n_pattern > MOST_PATTERN_ENTRIES)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "n_pattern is %zu; the limit is %d",
+                          options->n_pattern, MOST_PATTERN_ENTRIES);
+    for (size_t k = 0; k < options->n_pattern; k++) {
+        const psoda_entry entry = options->pattern[k];
+        if (entry.row < 0 || entry.row >= n || entry.column < 0 || entry.column >= n)
+            return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                              "pattern[%zu] is (%d, %d); rows and columns must be from 0 to %d", k,
+                              entry.row, entry.column, n - 1);
+    }
+    return PSODA_OK;
+}
+
+static psoda_status check_options(const psoda_model_options *options, psoda_error *error)
+{
+    const psoda_status status = psoda_check_sizes(options->n_states, options->n_params, error);
+    if (status != PSODA_OK)
+        return status;
+    if ((unsigned)options->storage > PSODA_STORAGE_STRIDED)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "storage is %d, which is not a psoda_storage",
+                          (int)options->storage);
+    if (options->lower < 0 || options->upper < 0)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "lower is %d and upper is %d; neither may be negative", options->lower,
+                          options->upper);
+    if (!options->banded && (options->lower || options->upper))
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "lower or upper is given, but banded is not set; set it too");
+    if (options->banded && options->pattern)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "give either banded or pattern, not both");
+    return check_pattern(options, error);
+}
+
+typedef struct {
+    const psoda_model_options *options;
+    const psoda_graph *graph;     /* NULL for an opaque model */
+    const psoda_reading *reading; /* of an opaque model */
+    psoda_equations *equations;
+} request;
+
+static const char *kept_copy(psoda_arena *arena, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    return psoda_keep(memcpy(PSODA_NEW(arena, char, size), text, size));
+}
+
+static void analyse(psoda_arena *arena, void *data)
+{
+    const request *asked = data;
+    const psoda_model_options *options = asked->options;
+    psoda_equations *equations = asked->equations;
+    equations->info.n_states = options->n_states;
+    equations->info.n_params = options->n_params;
+    equations->storage = options->storage ? options->storage : PSODA_DEFAULT_STORAGE;
+    if (asked->graph) {
+        psoda_analyse_graph(equations, asked->graph, options);
+        return;
+    }
+    equations->source = kept_copy(arena, asked->reading->text);
+    equations->file_name = kept_copy(arena, options->file_name ? options->file_name : "model.c");
+    equations->info.opaque_reason = kept_copy(arena, asked->reading->opaque_reason);
+    psoda_analyse_opaque(equations, asked->reading->has_jacobian, options);
+}
+
+static psoda_status make_equations(request asked, psoda_equations **equations, psoda_error *error)
+{
+    asked.equations = calloc(1, sizeof *asked.equations);
+    if (!asked.equations)
+        return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY, "out of memory for the model");
+    const psoda_status status = psoda_arena_run(&asked.equations->arena, analyse, &asked, error);
+    if (status == PSODA_OK)
+        *equations = asked.equations;
+    else
+        psoda_equations_free(asked.equations);
+    return status;
+}
+
+psoda_status psoda_equations_from_source(const char *source, const psoda_model_options *options,
+                                         psoda_equations **equations, psoda_error *error)
+{
+    *equations = NULL;
+    if (!source)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "source must not be NULL");
+    if (!options)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "options must not be NULL: it gives n_states and n_params");
+    psoda_reading reading;
+    psoda_status status = check_options(options, error);
+    if (status == PSODA_OK)
+        status = psoda_read_c(source, options, &reading, error);
+    if (status != PSODA_OK)
+        return status;
+    status = make_equations((request){options, reading.graph, &reading, NULL}, equations, error);
+    psoda_graph_free(reading.graph);
+    free(reading.text);
+    return status;
+}
+
+static psoda_status check_graph(const psoda_graph *graph, const psoda_model_options *options,
+                                psoda_error *error)
+{
+    const psoda_status status = psoda_graph_status(graph, error);
+    if (status != PSODA_OK)
+        return status;
+    if ((options->n_states && options->n_states != graph->n_states) ||
+        (options->n_params && options->n_params != graph->n_params))
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "options has n_states = %d and n_params = %d, but the graph has %d and "
+                          "%d; leave them at zero",
+                          options->n_states, options->n_params, graph->n_states, graph->n_params);
+    if (options->opaque)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "opaque is set, but it applies only to source");
+    for (int i = 0; i < graph->n_states; i++) {
+        if (!graph->derivatives[i])
+            return PSODA_FAIL(error, PSODA_BAD_MODEL,
+                              "f[%d] is never set; call psoda_graph_set_derivative for each state",
+                              i);
+    }
+    return PSODA_OK;
+}
+
+psoda_status psoda_equations_from_graph(const psoda_graph *graph,
+                                        const psoda_model_options *options,
+                                        psoda_equations **equations, psoda_error *error)
+{
+    *equations = NULL;
+    psoda_model_options full = options ? *options : (psoda_model_options){0};
+    psoda_status status = check_graph(graph, &full, error);
+    if (status != PSODA_OK)
+        return status;
+    full.n_states = graph->n_states;
+    full.n_params = graph->n_params;
+    status = check_options(&full, error);
+    if (status != PSODA_OK)
+        return status;
+    return make_equations((request){&full, graph, NULL, NULL}, equations, error);
+}
+
+void psoda_equations_free(psoda_equations *equations)
+{
+    if (equations)
+        psoda_arena_free(&equations->arena);
+    free(equations);
+}
+
+const psoda_model_info *psoda_equations_info(const psoda_equations *equations)
+{
+    return &equations->info;
+}

@@ -1,0 +1,56 @@
+/* The public calls that make and describe models. */
+#include "kernels/model.h"
+
+#include <stdlib.h>
+
+#include "model/equations.h"
+#include "model/error.h"
+
+/* Takes over equations. */
+static psoda_status wrap(psoda_equations *equations, psoda_model **model, psoda_error *error)
+{
+    *model = malloc(sizeof **model);
+    if (!*model) {
+        psoda_equations_free(equations);
+        return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY, "out of memory for the model");
+    }
+    **model = (psoda_model){
+        .info = *psoda_equations_info(equations), .name = "model", .equations = equations};
+    return PSODA_OK;
+}
+
+psoda_status psoda_model_from_source(const char *source, const psoda_model_options *options,
+                                     psoda_model **model, psoda_error *error)
+{
+    if (!model)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "model must not be NULL");
+    *model = NULL;
+    psoda_equations *equations;
+    const psoda_status status = psoda_equations_from_source(source, options, &equations, error);
+    return status == PSODA_OK ? wrap(equations, model, error) : status;
+}
+
+psoda_status psoda_model_from_graph(const psoda_graph *graph, const psoda_model_options *options,
+                                    psoda_model **model, psoda_error *error)
+{
+    if (!model)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "model must not be NULL");
+    *model = NULL;
+    psoda_equations *equations;
+    const psoda_status status = psoda_equations_from_graph(graph, options, &equations, error);
+    return status == PSODA_OK ? wrap(equations, model, error) : status;
+}
+
+void psoda_model_free(psoda_model *model)
+{
+    /* One without equations was built ahead of time, and is static. */
+    if (!model || !model->equations)
+        return;
+    psoda_equations_free(model->equations);
+    free(model);
+}
+
+const psoda_model_info *psoda_model_describe(const psoda_model *model)
+{
+    return model ? &model->info : NULL;
+}

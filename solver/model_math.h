@@ -1,0 +1,195 @@
+/* math.h over psoda_real, for generated models. */
+#ifndef PSODA_SOLVER_MODEL_MATH_H
+#define PSODA_SOLVER_MODEL_MATH_H
+
+#include "solver/digamma.h"
+#include "state/portable.h"
+
+/* Each defines a function that gives `value`, of the doubles a and b, in every lane. */
+#define PSODA_LANEWISE_UNARY(name, value)                \
+    PSODA_FN psoda_real name(psoda_real x)               \
+    {                                                    \
+        for (int lane = 0; lane < PSODA_WIDTH; lane++) { \
+            const double a = PSODA_LANE(x, lane);        \
+            PSODA_LANE(x, lane) = value;                 \
+        }                                                \
+        return x;                                        \
+    }
+#define PSODA_LANEWISE_BINARY(name, value)                                 \
+    PSODA_FN psoda_real name(psoda_real x, psoda_real y)                   \
+    {                                                                      \
+        for (int lane = 0; lane < PSODA_WIDTH; lane++) {                   \
+            const double a = PSODA_LANE(x, lane), b = PSODA_LANE(y, lane); \
+            PSODA_LANE(x, lane) = value;                                   \
+        }                                                                  \
+        return x;                                                          \
+    }
+
+/* clang-format off */
+PSODA_LANEWISE_UNARY(psoda_sqrt, sqrt(a))
+PSODA_LANEWISE_UNARY(psoda_cbrt, cbrt(a))
+PSODA_LANEWISE_UNARY(psoda_exp, exp(a))
+PSODA_LANEWISE_UNARY(psoda_exp2, exp2(a))
+PSODA_LANEWISE_UNARY(psoda_expm1, expm1(a))
+PSODA_LANEWISE_UNARY(psoda_log, log(a))
+PSODA_LANEWISE_UNARY(psoda_log2, log2(a))
+PSODA_LANEWISE_UNARY(psoda_log10, log10(a))
+PSODA_LANEWISE_UNARY(psoda_log1p, log1p(a))
+PSODA_LANEWISE_UNARY(psoda_sin, sin(a))
+PSODA_LANEWISE_UNARY(psoda_cos, cos(a))
+PSODA_LANEWISE_UNARY(psoda_tan, tan(a))
+PSODA_LANEWISE_UNARY(psoda_asin, asin(a))
+PSODA_LANEWISE_UNARY(psoda_acos, acos(a))
+PSODA_LANEWISE_UNARY(psoda_atan, atan(a))
+PSODA_LANEWISE_UNARY(psoda_sinh, sinh(a))
+PSODA_LANEWISE_UNARY(psoda_cosh, cosh(a))
+PSODA_LANEWISE_UNARY(psoda_tanh, tanh(a))
+PSODA_LANEWISE_UNARY(psoda_asinh, asinh(a))
+PSODA_LANEWISE_UNARY(psoda_acosh, acosh(a))
+PSODA_LANEWISE_UNARY(psoda_atanh, atanh(a))
+PSODA_LANEWISE_UNARY(psoda_erf, erf(a))
+PSODA_LANEWISE_UNARY(psoda_erfc, erfc(a))
+PSODA_LANEWISE_UNARY(psoda_tgamma, tgamma(a))
+PSODA_LANEWISE_UNARY(psoda_floor, floor(a))
+PSODA_LANEWISE_UNARY(psoda_ceil, ceil(a))
+PSODA_LANEWISE_UNARY(psoda_trunc, trunc(a))
+PSODA_LANEWISE_UNARY(psoda_round, round(a))
+PSODA_LANEWISE_UNARY(psoda_rint, rint(a))
+PSODA_LANEWISE_BINARY(psoda_pow, pow(a, b))
+PSODA_LANEWISE_BINARY(psoda_atan2, atan2(a, b))
+PSODA_LANEWISE_BINARY(psoda_hypot, hypot(a, b))
+PSODA_LANEWISE_BINARY(psoda_fmod, fmod(a, b))
+PSODA_LANEWISE_BINARY(psoda_remainder, remainder(a, b))
+PSODA_LANEWISE_BINARY(psoda_fdim, fdim(a, b))
+PSODA_LANEWISE_BINARY(psoda_copysign, copysign(a, b))
+PSODA_LANEWISE_UNARY(psoda_digamma, psoda_digamma_of(a))
+PSODA_LANEWISE_UNARY(psoda_to_float, (double)(float)a)
+#if PSODA_GPU
+PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma(a))
+#else
+PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma_r(a, &(int){0})) /* lgamma writes to a global */
+#endif
+/* clang-format on */
+
+PSODA_FN psoda_real psoda_one_if(psoda_mask mask)
+{
+    return psoda_select(mask, psoda_broadcast(1.0), psoda_broadcast(0.0));
+}
+
+PSODA_FN psoda_real psoda_finite_or_zero(psoda_real x)
+{
+    return psoda_select(psoda_size_of(x) < psoda_size_of(psoda_broadcast(PSODA_INFINITY)), x,
+                        psoda_broadcast(0.0));
+}
+
+#if PSODA_GPU
+
+/* The compiler may not fuse this: the generator has said where to. */
+PSODA_FN double psoda_multiply(double a, double b)
+{
+    return __dmul_rn(a, b);
+}
+
+PSODA_FN double psoda_fmin(double a, double b)
+{
+    return fmin(a, b);
+}
+
+PSODA_FN double psoda_fmax(double a, double b)
+{
+    return fmax(a, b);
+}
+
+PSODA_FN double psoda_rsqrt(double x)
+{
+    return rsqrt(x);
+}
+
+/* CUDA's division branches to a slow path, and so keeps neighbouring ones from overlapping. What
+ * follows has no branch and fewer operations, and is good to two ulps. */
+
+/* The miss of a guess that is 0 or infinite is NaN, although the guess is right. This turns NaN
+ * into a small positive number, in one single-precision operation on the high word. */
+PSODA_FN double psoda_tame(double miss)
+{
+    const float high = fminf(__int_as_float(__double2hiint(miss)), 1.0F);
+    return __hiloint2double(__float_as_int(high), __double2loint(miss));
+}
+
+/* A power of two near 1 / sqrt(|x|). Its product with x is far from both ends of the range. */
+PSODA_FN double psoda_centring_scale(double x)
+{
+    return __hiloint2double(0x5fe00000 - ((__double2hiint(x) & 0x7fe00000) >> 1), 0);
+}
+
+/* 1 / (x psoda_centring_scale(x)). Divisions by the same x share it. */
+PSODA_FN double psoda_centred_inverse(double x)
+{
+    const double centred = __dmul_rn(x, psoda_centring_scale(x));
+    const double guess = psoda_rough_reciprocal(centred);
+    const double miss = psoda_tame(fma(-centred, guess, 1.0));
+    return fma(fma(miss, miss, miss), guess, guess);
+}
+
+PSODA_FN double psoda_invert(double x)
+{
+    return __dmul_rn(psoda_centred_inverse(x), psoda_centring_scale(x));
+}
+
+PSODA_FN double psoda_divide(double a, double b)
+{
+    return __dmul_rn(__dmul_rn(a, psoda_centred_inverse(b)), psoda_centring_scale(b));
+}
+
+/* 1 / (x sqrt(x)), as guess^3 (1 - miss)^(-3/2). The guess is infinite for a subnormal x, as the
+ * result must be. */
+PSODA_FN double psoda_rsqrt_cubed(double x)
+{
+    double guess;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const double square = __dmul_rn(guess, guess);
+    const double miss = psoda_tame(fma(-x, square, 1.0));
+    return __dmul_rn(__dmul_rn(square, guess), fma(miss, fma(miss, 1.875, 1.5), 1.0));
+}
+
+#else
+
+PSODA_FN psoda_real psoda_multiply(psoda_real a, psoda_real b)
+{
+    return a * b;
+}
+
+/* The C library's fmin and fmax are calls. */
+PSODA_FN psoda_real psoda_fmin(psoda_real a, psoda_real b)
+{
+    return psoda_select((a <= b) | psoda_not(b >= -PSODA_INFINITY), a, b);
+}
+
+PSODA_FN psoda_real psoda_fmax(psoda_real a, psoda_real b)
+{
+    return psoda_select((a >= b) | psoda_not(b >= -PSODA_INFINITY), a, b);
+}
+
+PSODA_FN psoda_real psoda_rsqrt(psoda_real x)
+{
+    return 1.0 / psoda_sqrt(x);
+}
+
+PSODA_FN psoda_real psoda_invert(psoda_real x)
+{
+    return 1.0 / x;
+}
+
+PSODA_FN psoda_real psoda_divide(psoda_real a, psoda_real b)
+{
+    return a / b;
+}
+
+PSODA_FN psoda_real psoda_rsqrt_cubed(psoda_real x)
+{
+    return 1.0 / (x * psoda_sqrt(x));
+}
+
+#endif
+
+#endif

@@ -3,6 +3,7 @@
 #define PSODA_KERNELS_JOB_H
 
 #include "state/key.h"
+#include "state/portable.h"
 #include "state/settings.h"
 
 /* Row s of an input starts at values + s * stride; a shared input has stride 0. */
@@ -10,6 +11,11 @@ typedef struct {
     const double *values;
     size_t stride;
 } psoda_rows;
+
+PSODA_FN const double *psoda_row(psoda_rows rows, size_t system)
+{
+    return rows.values + system * rows.stride;
+}
 
 /* Systems that one pass leaves for a later one. */
 typedef struct {

@@ -42,9 +42,11 @@
 #endif
 #endif
 #define PSODA_ROLLED PSODA_UNROLL_BY(1)
+#define PSODA_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 #define PSODA_EPSILON 2.220446049250313e-16
 #define PSODA_HUGE 1.7976931348623157e308
+#define PSODA_HUGE_FLOAT 3.4028234e38F
 
 /* ---- Scalars. ---- */
 
@@ -72,6 +74,15 @@ PSODA_FN long long psoda_to_bits(double x)
 
 #define PSODA_NAN psoda_from_bits(0x7ff8000000000000LL)
 #define PSODA_INFINITY psoda_from_bits(0x7ff0000000000000LL)
+
+PSODA_FN void psoda_copy_bytes(void *to, const void *from, size_t size)
+{
+#if PSODA_GPU
+    memcpy(to, from, size);
+#else
+    __builtin_memcpy(to, from, size);
+#endif
+}
 
 PSODA_FN int psoda_min_int(int a, int b)
 {
@@ -216,6 +227,16 @@ PSODA_FN psoda_real psoda_fma(psoda_real a, psoda_real b, psoda_real c)
 #endif
 }
 
+/* a + b, never fused with a product that feeds it. */
+PSODA_FN psoda_real psoda_sum(psoda_real a, psoda_real b)
+{
+#if PSODA_GPU
+    return __dadd_rn(a, b);
+#else
+    return a + b;
+#endif
+}
+
 /* 1 / x to six digits. */
 PSODA_FN psoda_real psoda_rough_reciprocal(psoda_real x)
 {
@@ -251,14 +272,23 @@ PSODA_FN psoda_size psoda_size_of(psoda_real x)
 }
 
 #define PSODA_ZERO_SIZE psoda_size_of(psoda_broadcast(0.0))
+#define PSODA_NO_LANES (psoda_broadcast(0.0) > 0.0)
 
 /* max(size, |x|). Doubles order as their bits do, with NaN above infinity. */
 PSODA_FN psoda_size psoda_size_max(psoda_size size, psoda_real x)
 {
+#if PSODA_GPU && __CUDA_ARCH__ >= 800
+    /* Read as floats, high words keep their order, and the absolute value comes free. */
+    float result;
+    asm("max.NaN.f32 %0, %1, %2;"
+        : "=f"(result)
+        : "f"(__int_as_float(size)), "f"(fabsf(__int_as_float(__double2hiint(x)))));
+    return __float_as_int(result);
+#elif PSODA_WIDTH == 1
     const psoda_size other = psoda_size_of(x);
-#if PSODA_WIDTH == 1
     return other > size ? other : size;
 #else
+    const psoda_size other = psoda_size_of(x);
     return (psoda_size)psoda_select(other > size, (psoda_real)other, (psoda_real)size);
 #endif
 }
@@ -272,6 +302,17 @@ PSODA_FN psoda_real psoda_size_value(psoda_size size)
 #else
     return (psoda_real)size;
 #endif
+}
+
+PSODA_FN psoda_mask psoda_size_is_finite(psoda_size size)
+{
+    return size < psoda_size_of(psoda_broadcast(PSODA_INFINITY));
+}
+
+/* Whether a is more than about factor times b. */
+PSODA_FN psoda_mask psoda_size_exceeds(psoda_size a, psoda_size b, double factor)
+{
+    return a - b > psoda_size_of(psoda_broadcast(factor)) - psoda_size_of(psoda_broadcast(1.0));
 }
 
 #endif

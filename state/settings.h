@@ -12,6 +12,9 @@
 #define PSODA_MAX_ADAMS_ORDER 12
 #define PSODA_MAX_BDF_ORDER 5
 
+/* No step is shorter, so that 1 / h is always finite. */
+#define PSODA_SHORTEST_STEP 1e-290
+
 /* Up to this many states, tolerances ride in the kernel's arguments and cost no loads. */
 #define PSODA_NEAR_TOLERANCES 64
 
@@ -28,9 +31,9 @@ typedef struct {
     unsigned max_steps;
     int max_adams_order, max_bdf_order;
     bool follow_outputs; /* cap the step at the spacing of the output times */
-    bool start_stiff;
-    int n_states; /* for kernels whose size is known only at run time */
-    void *user;   /* handed to the model */
+    bool start_stiff;    /* lsoda starts in BDF */
+    int n_states;        /* for kernels whose size is known only at run time */
+    void *user;          /* handed to the model */
 } psoda_settings;
 
 #endif

@@ -1,0 +1,93 @@
+#include "runtime/cpu.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "model/equations.h"
+#include "model/error.h"
+#include "runtime/compile.h"
+#include "runtime/team.h"
+
+void psoda_cpu_open(psoda_cpu *cpu, const psoda_model *model, int threads)
+{
+    *cpu = (psoda_cpu){.threads = threads};
+    memcpy((void *)cpu->kernels, (const void *)model->cpu_kernels, sizeof cpu->kernels);
+    cpu_set_t cores;
+    if (threads == 0)
+        cpu->threads = sched_getaffinity(0, sizeof cores, &cores) == 0
+                           ? CPU_COUNT(&cores)
+                           : (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+void psoda_cpu_close(psoda_cpu *cpu)
+{
+    for (int key = 0; key < PSODA_KEY_COUNT; key++)
+        if (cpu->libraries[key])
+            dlclose(cpu->libraries[key]);
+}
+
+static psoda_status load_kernel(psoda_cpu *cpu, psoda_call *call, unsigned key, psoda_error *error)
+{
+    if (cpu->kernels[key])
+        return PSODA_OK;
+    const psoda_model *model = call->model;
+    const double start = psoda_seconds();
+    char *unit = NULL;
+    psoda_status status = psoda_write_unit(model->equations, model->name, 1U << key, &unit, error);
+    if (status == PSODA_OK && !cpu->libraries[key])
+        status = psoda_compile_for_cpu(unit, &cpu->libraries[key], error);
+    free(unit);
+    call->compile_seconds += psoda_seconds() - start;
+    if (status != PSODA_OK)
+        return status;
+    char name[PSODA_MAX_SYMBOL];
+    psoda_symbol_name(model, key, "cpu", name, sizeof name);
+    cpu->kernels[key] = dlsym(cpu->libraries[key], name);
+    if (!cpu->kernels[key])
+        return PSODA_FAIL(error, PSODA_BAD_MODEL, "the compiled model lacks %s", name);
+    return PSODA_OK;
+}
+
+static psoda_status solve_piece(psoda_cpu *cpu, psoda_call *call, psoda_job *job, unsigned *lists,
+                                psoda_error *error)
+{
+    psoda_counters counters = {.tally.cancel = call->cancelled};
+    for (int index = 0; index < call->plan.n_passes; index++) {
+        if (index > 0 && (counters.listed[index] == 0 || call->cancelled))
+            continue;
+        const unsigned key = call->plan.passes[index].key;
+        psoda_prepare_pass(&call->plan, index, &counters, lists, job);
+        psoda_status status = load_kernel(cpu, call, key, index == 0 ? error : NULL);
+        if (status == PSODA_OK)
+            status = psoda_run_team(cpu->kernels[key], job, cpu->threads, call,
+                                    index == 0 ? error : NULL);
+        /* Where a retry cannot run, the first failure stands. */
+        if (status != PSODA_OK && index == 0)
+            return status;
+    }
+    call->finished += job->n_systems;
+    call->failures += counters.tally.failed;
+    return PSODA_OK;
+}
+
+psoda_status psoda_cpu_solve(psoda_cpu *cpu, psoda_call *call, psoda_error *error)
+{
+    const size_t total = call->batch->n_systems;
+    const size_t piece = total < PSODA_MAX_PIECE ? total : PSODA_MAX_PIECE;
+    psoda_status status = psoda_check_host_times(call, error);
+    if (status != PSODA_OK)
+        return status;
+    unsigned *lists = malloc(piece * (size_t)call->plan.n_passes * sizeof *lists);
+    if (!lists)
+        return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY, "out of host memory for %zu systems", piece);
+    for (size_t first = 0; first < total && status == PSODA_OK; first += piece) {
+        psoda_job job;
+        psoda_describe_piece(call, first, total - first < piece ? total - first : piece, &job);
+        status = solve_piece(cpu, call, &job, lists, error);
+    }
+    free(lists);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* The CPU back end. Its threads live only within a call, so a forked child can use it too. */
+#ifndef PSODA_RUNTIME_CPU_H
+#define PSODA_RUNTIME_CPU_H
+
+#include "runtime/call.h"
+
+typedef struct {
+    int threads;
+    const psoda_cpu_kernel *kernels[PSODA_KEY_COUNT];
+    void *libraries[PSODA_KEY_COUNT];
+} psoda_cpu;
+
+/* threads is 0 for one on each core that the process may use. */
+void psoda_cpu_open(psoda_cpu *cpu, const psoda_model *model, int threads);
+void psoda_cpu_close(psoda_cpu *cpu);
+
+psoda_status psoda_cpu_solve(psoda_cpu *cpu, psoda_call *call, psoda_error *error);
+
+#endif

@@ -1,0 +1,210 @@
+/* Opens a GPU, and loads kernels onto it. */
+#include "model/error.h"
+
+#if PSODA_HAVE_CUDA
+
+#include "runtime/cuda/device.h"
+
+#include <stdlib.h>
+
+#include "model/equations.h"
+#include "runtime/compile.h"
+
+enum { OLDEST_ARCHITECTURE = 75, MOST_LOCAL_BYTES = 512 << 10 };
+
+psoda_status psoda_gpu_enter(psoda_gpu *gpu, psoda_error *error)
+{
+    PSODA_TRY(psoda_cuda_load(error));
+    PSODA_CUDA(cuCtxPushCurrent, gpu->context);
+    return PSODA_OK;
+}
+
+void psoda_gpu_leave(void)
+{
+    CUcontext left;
+    psoda_cuda->cuCtxPopCurrent(&left);
+}
+
+static int attribute(const psoda_gpu *gpu, CUdevice_attribute which)
+{
+    int value = 0;
+    psoda_cuda->cuDeviceGetAttribute(&value, which, gpu->device);
+    return value;
+}
+
+static psoda_status create_streams(psoda_gpu *gpu, psoda_error *error)
+{
+    PSODA_CUDA(cuStreamCreate, &gpu->work_stream, CU_STREAM_NON_BLOCKING);
+    PSODA_CUDA(cuStreamCreate, &gpu->copy_stream, CU_STREAM_NON_BLOCKING);
+    return PSODA_OK;
+}
+
+static psoda_status open_device(psoda_gpu *gpu, psoda_error *error)
+{
+    int count = 0;
+    PSODA_CUDA(cuDeviceGetCount, &count);
+    if (gpu->index >= count)
+        return PSODA_FAIL(error, PSODA_NO_DEVICE, "no GPU has cuda_index %d; there are %d",
+                          gpu->index, count);
+    PSODA_CUDA(cuDeviceGet, &gpu->device, gpu->index);
+    PSODA_CUDA(cuDeviceGetName, gpu->name, sizeof gpu->name, gpu->device);
+    gpu->architecture = 10 * attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                        attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    gpu->multiprocessors = attribute(gpu, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    gpu->threads_per_multiprocessor =
+        attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+    if (gpu->architecture < OLDEST_ARCHITECTURE)
+        return PSODA_FAIL(error, PSODA_NO_DEVICE,
+                          "the GPU %s is too old: compute capability 7.5 is the least", gpu->name);
+    PSODA_CUDA(cuDevicePrimaryCtxRetain, &gpu->context, gpu->device);
+    PSODA_TRY(psoda_gpu_enter(gpu, error));
+    const psoda_status status = create_streams(gpu, error);
+    psoda_gpu_leave();
+    return status;
+}
+
+psoda_status psoda_gpu_open(int index, size_t memory_limit, psoda_gpu **gpu, psoda_error *error)
+{
+    PSODA_TRY(psoda_cuda_load(error));
+    psoda_gpu *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY, "out of host memory for a solver");
+    opened->index = index;
+    opened->memory_limit = memory_limit ? memory_limit : SIZE_MAX;
+    const psoda_status status = open_device(opened, error);
+    if (status == PSODA_OK)
+        *gpu = opened;
+    else
+        psoda_gpu_close(opened);
+    return status;
+}
+
+void psoda_gpu_close(psoda_gpu *gpu)
+{
+    /* In a forked child the device's resources are still the parent's. */
+    if (gpu && gpu->context && psoda_gpu_enter(gpu, NULL) == PSODA_OK) {
+        for (psoda_buffer_index index = 0; index < PSODA_BUFFERS; index++)
+            psoda_gpu_release(gpu, index);
+        if (gpu->staging.data)
+            psoda_cuda->cuMemFreeHost(gpu->staging.data);
+        for (int key = 0; key < PSODA_KEY_COUNT; key++)
+            if (gpu->kernels[key].module)
+                psoda_cuda->cuModuleUnload(gpu->kernels[key].module);
+        if (gpu->work_stream)
+            psoda_cuda->cuStreamDestroy(gpu->work_stream);
+        if (gpu->copy_stream)
+            psoda_cuda->cuStreamDestroy(gpu->copy_stream);
+        psoda_gpu_leave();
+        psoda_cuda->cuDevicePrimaryCtxRelease(gpu->device);
+    }
+    free(gpu);
+}
+
+const char *psoda_gpu_name(const psoda_gpu *gpu)
+{
+    return gpu->name;
+}
+
+static psoda_status load_module(const psoda_gpu *gpu, const psoda_model *model, unsigned key,
+                                CUmodule *module, psoda_error *error)
+{
+    void *image = NULL;
+    if (model->equations) {
+        char *unit = NULL;
+        PSODA_TRY(psoda_write_unit(model->equations, model->name, 1U << key, &unit, error));
+        const psoda_status status = psoda_compile_for_gpu(unit, gpu->architecture, &image, error);
+        free(unit);
+        PSODA_TRY(status);
+    }
+    const CUresult result = psoda_cuda->cuModuleLoadData(module, image ? image : model->gpu_image);
+    free(image);
+    return result == CUDA_SUCCESS ? PSODA_OK
+                                  : psoda_cuda_failure(result, "cuModuleLoadData", error);
+}
+
+/* CUDA reserves a kernel's local memory for every thread that could be resident, and keeps it. */
+static psoda_status check_local_memory(const psoda_gpu *gpu, CUfunction function,
+                                       psoda_error *error)
+{
+    int frame = 0;
+    size_t reserved_frame = 0;
+    PSODA_CUDA(cuFuncGetAttribute, &frame, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
+    PSODA_CUDA(cuCtxGetLimit, &reserved_frame, CU_LIMIT_STACK_SIZE);
+    if ((size_t)frame <= reserved_frame)
+        return PSODA_OK;
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    PSODA_CUDA(cuMemGetInfo, &free_bytes, &total_bytes);
+    const size_t bytes = ((size_t)frame - reserved_frame) * (size_t)gpu->multiprocessors *
+                         (size_t)gpu->threads_per_multiprocessor;
+    if (frame <= MOST_LOCAL_BYTES && bytes <= free_bytes)
+        return PSODA_OK;
+    return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY,
+                      "this model needs %d bytes of local memory for each GPU thread, %.1f GB in "
+                      "all, and %.1f GB is free; use storage auto or strided, or the CPU",
+                      frame, (double)bytes / 1e9, (double)free_bytes / 1e9);
+}
+
+/* Sets how many warps run at once, and leaves the rest of shared memory to the L1 cache. */
+static psoda_status fit_kernel(const psoda_gpu *gpu, psoda_gpu_kernel *kernel, CUfunction function,
+                               psoda_error *error)
+{
+    const int bytes = (int)(kernel->needs.shared * PSODA_WARP_LANES * sizeof(double));
+    int warps = 0;
+    PSODA_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+               bytes);
+    PSODA_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor, &warps, function, PSODA_WARP_LANES,
+               (size_t)bytes);
+    warps = psoda_max_int(psoda_min_int(warps, (int)kernel->needs.max_warps), 1);
+    const int all = attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+    const int used =
+        warps * (bytes + attribute(gpu, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
+    PSODA_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+               psoda_min_int((100 * used + all - 1) / all, 100));
+    kernel->resident_warps = (unsigned)(warps * gpu->multiprocessors);
+    return PSODA_OK;
+}
+
+static psoda_status load_kernel(psoda_gpu *gpu, const psoda_model *model, unsigned key,
+                                psoda_error *error)
+{
+    psoda_gpu_kernel *kernel = &gpu->kernels[key];
+    if (!kernel->module)
+        PSODA_TRY(load_module(gpu, model, key, &kernel->module, error));
+    char name[PSODA_MAX_SYMBOL];
+    CUfunction function;
+    CUdeviceptr needs;
+    psoda_symbol_name(model, key, "kernel", name, sizeof name);
+    PSODA_CUDA(cuModuleGetFunction, &function, kernel->module, name);
+    psoda_symbol_name(model, key, "check_times", name, sizeof name);
+    PSODA_CUDA(cuModuleGetFunction, &kernel->check_times, kernel->module, name);
+    psoda_symbol_name(model, key, "needs", name, sizeof name);
+    PSODA_CUDA(cuModuleGetGlobal, &needs, NULL, kernel->module, name);
+    PSODA_CUDA(cuMemcpyAsync, psoda_address(&kernel->needs), needs, sizeof kernel->needs,
+               gpu->copy_stream);
+    PSODA_CUDA(cuStreamSynchronize, gpu->copy_stream);
+    PSODA_TRY(check_local_memory(gpu, function, error));
+    PSODA_TRY(fit_kernel(gpu, kernel, function, error));
+    kernel->function = function;
+    return PSODA_OK;
+}
+
+psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned key, psoda_error *error)
+{
+    if (gpu->kernels[key].function)
+        return PSODA_OK;
+    const double start = psoda_seconds();
+    const psoda_status status = load_kernel(gpu, call->model, key, error);
+    call->compile_seconds += psoda_seconds() - start;
+    return status;
+}
+
+psoda_status psoda_gpu_prepare(psoda_gpu *gpu, psoda_call *call, psoda_error *error)
+{
+    PSODA_TRY(psoda_gpu_enter(gpu, error));
+    const psoda_status status = psoda_gpu_load(gpu, call, call->plan.passes[0].key, error);
+    psoda_gpu_leave();
+    return status;
+}
+
+#endif

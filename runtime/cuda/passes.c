@@ -1,0 +1,157 @@
+/* Runs a plan's passes over one piece of a batch.
+ *
+ * Lists and their lengths stay on the device, so passes whose kernels are ready go out back to
+ * back. A kernel is compiled, and its scratch taken, only once a system is waiting for it. */
+#include "model/error.h"
+
+#if PSODA_HAVE_CUDA
+
+#include "runtime/cuda/device.h"
+
+#include <time.h>
+
+/* With a progress callback, the host spins this long before it starts to sleep between looks. */
+#define SPIN_SECONDS 0.02
+#define NAP_NANOSECONDS 100000L
+
+static psoda_counters *device_counters(const psoda_gpu *gpu)
+{
+    return (psoda_counters *)(void *)gpu->buffers[PSODA_CONTROL_BUFFER].data;
+}
+
+static psoda_counters *host_counters(const psoda_gpu *gpu)
+{
+    return (psoda_counters *)(void *)gpu->staging.data;
+}
+
+static size_t scratch_per_warp(const psoda_gpu_kernel *kernel)
+{
+    return kernel->needs.scratch * PSODA_WARP_LANES * sizeof(double);
+}
+
+static size_t warps_wanted(const psoda_gpu_kernel *kernel, size_t systems)
+{
+    const size_t warps = (systems + PSODA_WARP_LANES - 1) / PSODA_WARP_LANES;
+    return warps < kernel->resident_warps ? warps : kernel->resident_warps;
+}
+
+/* Launches the next pass, for at most this many systems, with as many warps as memory allows. */
+static psoda_status launch_pass(psoda_gpu_run *run, size_t systems, psoda_error *error)
+{
+    psoda_gpu *gpu = run->gpu;
+    const psoda_plan *plan = &run->call->plan;
+    const unsigned key = plan->passes[run->next_pass].key;
+    PSODA_TRY(psoda_gpu_load(gpu, run->call, key, error));
+    const psoda_gpu_kernel *kernel = &gpu->kernels[key];
+    const size_t bytes = scratch_per_warp(kernel);
+    size_t warps = warps_wanted(kernel, systems);
+    if (bytes > 0) {
+        warps = psoda_gpu_room(gpu, PSODA_SCRATCH_BUFFER, warps * bytes) / bytes;
+        warps = warps > 0 ? warps : 1;
+        PSODA_TRY(psoda_gpu_reserve(gpu, PSODA_SCRATCH_BUFFER, warps * bytes, error));
+    }
+    run->job.scratch = (double *)(void *)gpu->buffers[PSODA_SCRATCH_BUFFER].data;
+    psoda_prepare_pass(plan, run->next_pass, device_counters(gpu), run->lists, &run->job);
+    void *arguments[] = {&run->job};
+    PSODA_CUDA(cuLaunchKernel, kernel->function, (unsigned)warps, 1, 1, PSODA_WARP_LANES, 1, 1,
+               (unsigned)(kernel->needs.shared * PSODA_WARP_LANES * sizeof(double)), run->stream,
+               arguments, NULL);
+    return PSODA_OK;
+}
+
+/* Whether the next pass can go out without knowing how many systems it has. */
+static bool next_pass_is_ready(const psoda_gpu_run *run)
+{
+    const psoda_plan *plan = &run->call->plan;
+    if (run->next_pass == plan->n_passes || plan->passes[run->next_pass].retry_endings)
+        return false;
+    const psoda_gpu_kernel *kernel = &run->gpu->kernels[plan->passes[run->next_pass].key];
+    return kernel->function &&
+           warps_wanted(kernel, run->job.n_systems) * scratch_per_warp(kernel) <=
+               run->gpu->buffers[PSODA_SCRATCH_BUFFER].bytes;
+}
+
+/* Launches the next pass and the ready ones after it, then asks for the counters. */
+static psoda_status launch_passes(psoda_gpu_run *run, size_t systems, psoda_error *error)
+{
+    do {
+        PSODA_TRY(launch_pass(run, systems, error));
+        run->next_pass++;
+        systems = run->job.n_systems;
+    } while (next_pass_is_ready(run));
+    return psoda_gpu_copy(host_counters(run->gpu), device_counters(run->gpu),
+                          sizeof(psoda_counters), run->stream, error);
+}
+
+static psoda_status raise_cancel(const psoda_gpu *gpu, CUstream stream, psoda_error *error)
+{
+    PSODA_CUDA(cuMemsetD32Async, psoda_address(&device_counters(gpu)->tally.cancel), 1, 1, stream);
+    return PSODA_OK;
+}
+
+psoda_status psoda_gpu_launch(psoda_gpu_run *run, psoda_error *error)
+{
+    if (run->call->finished > 0)
+        PSODA_CUDA(cuMemsetD32Async, psoda_address(device_counters(run->gpu)), 0,
+                   sizeof(psoda_counters) / sizeof(unsigned), run->stream);
+    if (run->call->cancelled)
+        PSODA_TRY(raise_cancel(run->gpu, run->stream, error));
+    run->next_pass = 0;
+    return launch_passes(run, run->job.n_systems, error);
+}
+
+static psoda_status report_progress(const psoda_gpu_run *run, psoda_error *error)
+{
+    const psoda_gpu *gpu = run->gpu;
+    unsigned finished = 0;
+    PSODA_TRY(psoda_gpu_copy(&finished, &device_counters(gpu)->tally.finished, sizeof finished,
+                             gpu->copy_stream, error));
+    PSODA_CUDA(cuStreamSynchronize, gpu->copy_stream);
+    psoda_report_progress(run->call, finished < run->job.n_systems ? finished : run->job.n_systems);
+    return PSODA_OK;
+}
+
+static psoda_status wait_for_passes(const psoda_gpu_run *run, psoda_error *error)
+{
+    const struct timespec nap = {0, NAP_NANOSECONDS};
+    const double start = psoda_seconds();
+    while (run->call->options.progress) {
+        if (psoda_progress_is_due(run->call))
+            PSODA_TRY(report_progress(run, error));
+        if (psoda_cuda->cuStreamQuery(run->stream) != CUDA_ERROR_NOT_READY)
+            break;
+        /* Again each time, in case the stream had not yet zeroed the counters. */
+        if (run->call->cancelled) {
+            PSODA_TRY(raise_cancel(run->gpu, run->gpu->copy_stream, error));
+            PSODA_CUDA(cuStreamSynchronize, run->gpu->copy_stream);
+        }
+        if (psoda_seconds() - start > SPIN_SECONDS)
+            nanosleep(&nap, NULL);
+    }
+    PSODA_CUDA(cuStreamSynchronize, run->stream);
+    return PSODA_OK;
+}
+
+psoda_status psoda_gpu_finish(psoda_gpu_run *run, psoda_error *error)
+{
+    psoda_call *call = run->call;
+    const psoda_counters *counters = host_counters(run->gpu);
+    PSODA_TRY(wait_for_passes(run, error));
+    while (run->next_pass < call->plan.n_passes) {
+        const int index = run->next_pass;
+        const bool is_retry = call->plan.passes[index].retry_endings != 0;
+        if (counters->listed[index] > 0 && !(is_retry && call->cancelled)) {
+            const psoda_status status = launch_passes(run, counters->listed[index], error);
+            /* Where a retry cannot run, the first failure stands. */
+            if (status != PSODA_OK && (!is_retry || status == PSODA_DEVICE_FAULT))
+                return status;
+            PSODA_TRY(wait_for_passes(run, error));
+        }
+        run->next_pass = psoda_max_int(run->next_pass, index + 1);
+    }
+    call->finished += run->job.n_systems;
+    call->failures += counters->tally.failed;
+    return PSODA_OK;
+}
+
+#endif

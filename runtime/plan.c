@@ -1,0 +1,156 @@
+#include "runtime/plan.h"
+
+#include "model/error.h"
+
+#define ENDING(name) (1U << (name))
+#define NUMERICAL_ENDINGS                                                                  \
+    (ENDING(PSODA_NOT_FINITE) | ENDING(PSODA_STEP_TOO_SMALL) | ENDING(PSODA_NO_PROGRESS) | \
+     ENDING(PSODA_STEP_BUDGET) | ENDING(PSODA_BAD_PIVOTS))
+
+/* Above this size, only a system whose pivots failed is worth a dense LU. */
+enum { MAX_STATES_FOR_PIVOTED_RETRY = 128 };
+
+static const bool onestep_ready = false;
+
+static bool has_onestep(const psoda_model_info *info)
+{
+    return onestep_ready && info->jacobian != PSODA_JACOBIAN_DIFFERENCES;
+}
+
+static unsigned onestep_order(const psoda_model_info *info, double rtol)
+{
+    return rtol < (info->n_states > 16 ? 1e-3 : 1e-5) ? PSODA_KEY_TIGHT : 0;
+}
+
+static psoda_method preferred_family(const psoda_model_info *info, double rtol)
+{
+    (void)rtol;
+    return has_onestep(info) ? PSODA_METHOD_ONESTEP : PSODA_METHOD_LSODA;
+}
+
+static psoda_method other_family(psoda_method family)
+{
+    return family == PSODA_METHOD_LSODA ? PSODA_METHOD_ONESTEP : PSODA_METHOD_LSODA;
+}
+
+static void add_pass(psoda_plan *plan, unsigned key, unsigned retry_endings, bool start_stiff)
+{
+    plan->passes[plan->n_passes++] = (psoda_pass){key, retry_endings, start_stiff};
+}
+
+/* On a GPU each one-step formula gets a kernel of its own, so that neither pays for the other's
+ * registers or waits for the other's lanes. */
+static psoda_plan first_attempt(const psoda_model_info *info, psoda_method family, double rtol,
+                                psoda_device device)
+{
+    psoda_plan plan = {.method = family};
+    if (family == PSODA_METHOD_LSODA) {
+        add_pass(&plan, PSODA_KEY_LSODA, 0, false);
+        return plan;
+    }
+    const unsigned order = onestep_order(info, rtol);
+    if (device == PSODA_DEVICE_CUDA) {
+        add_pass(&plan, PSODA_KEY_EXPLICIT | order, 0, false);
+        add_pass(&plan, PSODA_KEY_ROSENBROCK | order, 0, false);
+    }
+    add_pass(&plan, PSODA_KEY_ONESTEP | order, 0, false);
+    return plan;
+}
+
+static void add_retries(psoda_plan *plan, const psoda_model_info *info, psoda_method method,
+                        unsigned available)
+{
+    const unsigned pivoted = info->matrix == PSODA_MATRIX_SPARSE ? PSODA_KEY_PIVOTED : 0;
+    const bool went_lsoda = plan->method == PSODA_METHOD_LSODA;
+    if (method == PSODA_METHOD_AUTO) {
+        const unsigned family =
+            went_lsoda && has_onestep(info) ? PSODA_KEY_ONESTEP | PSODA_KEY_TIGHT : PSODA_KEY_LSODA;
+        const unsigned key =
+            family | (info->n_states <= MAX_STATES_FOR_PIVOTED_RETRY ? pivoted : 0);
+        if (available >> key & 1) {
+            add_pass(plan, key, NUMERICAL_ENDINGS, went_lsoda);
+            if (key & PSODA_KEY_PIVOTED)
+                return;
+        }
+    }
+    const unsigned key =
+        (went_lsoda ? PSODA_KEY_LSODA : PSODA_KEY_ONESTEP | PSODA_KEY_TIGHT) | pivoted;
+    if (pivoted && available >> key & 1)
+        add_pass(plan, key, ENDING(PSODA_BAD_PIVOTS), false);
+}
+
+static unsigned keys_of(const psoda_plan *plan)
+{
+    unsigned keys = 0;
+    for (int i = 0; i < plan->n_passes; i++)
+        keys |= 1U << plan->passes[i].key;
+    return keys;
+}
+
+psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, double rtol,
+                             psoda_device device, unsigned available, psoda_plan *plan,
+                             psoda_error *error)
+{
+    if (method == PSODA_METHOD_ONESTEP && !has_onestep(info))
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "method onestep needs an exact Jacobian, and this model is opaque (%s); "
+                          "define jacobian in its source, or use method lsoda",
+                          info->opaque_reason);
+    const psoda_method family = method == PSODA_METHOD_AUTO ? preferred_family(info, rtol) : method;
+    *plan = first_attempt(info, family, rtol, device);
+    if (method == PSODA_METHOD_AUTO && (keys_of(plan) & ~available))
+        *plan = first_attempt(info, other_family(family), rtol, device);
+    if (keys_of(plan) & ~available)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "this model was built without method %s; add it to METHODS in "
+                          "polysoda_add_model",
+                          family == PSODA_METHOD_LSODA ? "lsoda" : "onestep");
+    add_retries(plan, info, method, available);
+    return PSODA_OK;
+}
+
+unsigned psoda_keys_needed(const psoda_model_info *info, psoda_method method, psoda_device device)
+{
+    unsigned keys = 0;
+    double rtol = 1.0;
+    for (int decade = 0; decade <= 17; decade++, rtol /= 10) {
+        psoda_plan plan;
+        if (psoda_make_plan(info, method, rtol, device, ~0U, &plan, NULL) == PSODA_OK)
+            keys |= keys_of(&plan);
+    }
+    return keys;
+}
+
+bool psoda_plan_hands_on(const psoda_plan *plan)
+{
+    return plan->n_passes > 1 && !plan->passes[1].retry_endings;
+}
+
+static psoda_list list_of(const psoda_job *job, int index, psoda_counters *counters,
+                          unsigned *lists)
+{
+    return (psoda_list){lists + (size_t)(index - 1) * job->n_systems, &counters->listed[index]};
+}
+
+void psoda_prepare_pass(const psoda_plan *plan, int index, psoda_counters *counters,
+                        unsigned *lists, psoda_job *job)
+{
+    const psoda_pass *pass = &plan->passes[index];
+    const psoda_list none = {NULL, NULL};
+    job->tally = &counters->tally;
+    job->next = &counters->next[index];
+    job->retrying = pass->retry_endings != 0;
+    job->resume = index > 0 && !job->retrying;
+    job->settings.start_stiff = pass->start_stiff;
+    job->source = index > 0 ? list_of(job, index, counters, lists) : none;
+    job->hand_on = job->retry = none;
+    int later = index + 1;
+    if (later < plan->n_passes && !plan->passes[later].retry_endings)
+        job->hand_on = list_of(job, later, counters, lists);
+    while (later < plan->n_passes && !plan->passes[later].retry_endings)
+        later++;
+    if (later < plan->n_passes) {
+        job->retry = list_of(job, later, counters, lists);
+        job->retry_endings = plan->passes[later].retry_endings;
+    }
+}

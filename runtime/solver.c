@@ -1,0 +1,181 @@
+/* The solver handle: chooses the device, and takes a call from its checks to its report. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "model/error.h"
+#include "runtime/cpu.h"
+#include "runtime/gpu.h"
+
+enum { MOST_THREADS = 4096 };
+
+struct psoda_solver {
+    const psoda_model *model;
+    psoda_device wanted;
+    psoda_cpu cpu;
+    psoda_gpu *gpu; /* NULL: the CPU runs */
+    psoda_report report;
+    char cpu_name[32];
+    psoda_error no_gpu; /* why there is none */
+    psoda_tolerance tolerances[];
+};
+
+static void use_cpu(psoda_solver *solver)
+{
+    psoda_gpu_close(solver->gpu);
+    solver->gpu = NULL;
+    (void)snprintf(solver->cpu_name, sizeof solver->cpu_name, "CPU, %d thread%s",
+                   solver->cpu.threads, solver->cpu.threads == 1 ? "" : "s");
+    solver->report.device = PSODA_DEVICE_CPU;
+    solver->report.device_name = solver->cpu_name;
+    solver->report.reason = solver->no_gpu.message;
+}
+
+/* The GPU has let us down, for the reason in no_gpu. Only a caller who left the choice to us gets
+ * the CPU instead. */
+static psoda_status do_without_gpu(psoda_solver *solver, bool may_use_cpu, psoda_error *error)
+{
+    if (may_use_cpu && solver->wanted == PSODA_DEVICE_AUTO) {
+        use_cpu(solver);
+        return PSODA_OK;
+    }
+    if (error)
+        *error = solver->no_gpu;
+    return solver->no_gpu.status;
+}
+
+static psoda_status choose_device(psoda_solver *solver, const psoda_solver_options *options,
+                                  psoda_error *error)
+{
+    const psoda_model *model = solver->model;
+    if (options->device == PSODA_DEVICE_CPU) {
+        psoda_set_error(&solver->no_gpu, PSODA_NO_DEVICE, "the CPU was asked for");
+        use_cpu(solver);
+        return PSODA_OK;
+    }
+    const psoda_status status =
+        model->equations || model->gpu_image
+            ? psoda_gpu_open(options->cuda_index, options->memory_limit, &solver->gpu,
+                             &solver->no_gpu)
+            : PSODA_FAIL(&solver->no_gpu, PSODA_NO_DEVICE,
+                         "this model was built without GPU code; build it where nvcc is installed");
+    /* Naming a GPU other than the first is asking for it. */
+    if (status != PSODA_OK)
+        return do_without_gpu(solver, options->cuda_index == 0, error);
+    solver->report.device = PSODA_DEVICE_CUDA;
+    solver->report.device_name = psoda_gpu_name(solver->gpu);
+    solver->report.reason =
+        options->device == PSODA_DEVICE_CUDA ? "a GPU was asked for" : "there is a usable GPU";
+    return PSODA_OK;
+}
+
+static psoda_status check_solver_options(const psoda_solver_options *options, psoda_error *error)
+{
+    if ((unsigned)options->device > PSODA_DEVICE_CUDA)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "device is %d; use a PSODA_DEVICE_ value",
+                          (int)options->device);
+    if (options->cuda_index < 0)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "cuda_index is %d; GPUs count from 0",
+                          options->cuda_index);
+    if (options->threads < 0 || options->threads > MOST_THREADS)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "threads is %d; use 1 to %d, or 0 for one on each core", options->threads,
+                          MOST_THREADS);
+    return PSODA_OK;
+}
+
+psoda_status psoda_solver_create(const psoda_model *model, const psoda_solver_options *options,
+                                 psoda_solver **solver, psoda_error *error)
+{
+    static const psoda_solver_options defaults = {0};
+    if (solver)
+        *solver = NULL;
+    if (!model || !solver)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "model and solver must not be NULL");
+    options = options ? options : &defaults;
+    psoda_status status = check_solver_options(options, error);
+    if (status != PSODA_OK)
+        return status;
+    psoda_solver *made =
+        calloc(1, sizeof *made + (size_t)model->info.n_states * sizeof(psoda_tolerance));
+    if (!made)
+        return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY, "out of host memory for a solver");
+    made->model = model;
+    made->wanted = options->device;
+    psoda_cpu_open(&made->cpu, model, options->threads);
+    status = choose_device(made, options, error);
+    if (status == PSODA_OK)
+        *solver = made;
+    else
+        psoda_solver_free(made);
+    return status;
+}
+
+void psoda_solver_free(psoda_solver *solver)
+{
+    if (!solver)
+        return;
+    psoda_gpu_close(solver->gpu);
+    psoda_cpu_close(&solver->cpu);
+    free(solver);
+}
+
+const psoda_report *psoda_solver_report(const psoda_solver *solver)
+{
+    return solver ? &solver->report : NULL;
+}
+
+static psoda_status plan_call(const psoda_solver *solver, psoda_call *call, psoda_error *error)
+{
+    const psoda_model *model = solver->model;
+    unsigned available = solver->gpu ? model->gpu_keys : 0;
+    for (unsigned key = 0; key < PSODA_KEY_COUNT; key++)
+        if (model->equations || (!solver->gpu && model->cpu_kernels[key]))
+            available |= 1U << key;
+    return psoda_make_plan(&model->info, call->options.method, call->tightest_rtol,
+                           solver->report.device, available, &call->plan, error);
+}
+
+static psoda_status run_call(psoda_solver *solver, psoda_call *call, psoda_error *error)
+{
+    const bool on_host = call->batch->memory == PSODA_MEMORY_HOST;
+    psoda_status status = plan_call(solver, call, error);
+    if (status != PSODA_OK || call->batch->n_systems == 0)
+        return status;
+    if (solver->gpu) {
+        status = psoda_gpu_prepare(solver->gpu, call, &solver->no_gpu);
+        if (status == PSODA_OK)
+            return psoda_gpu_solve(solver->gpu, call, error);
+        status = do_without_gpu(solver, on_host && status != PSODA_OUT_OF_MEMORY, error);
+        if (status == PSODA_OK)
+            status = plan_call(solver, call, error);
+        if (status != PSODA_OK)
+            return status;
+    }
+    if (!on_host)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "memory is PSODA_MEMORY_DEVICE, but this solver runs on the CPU: %s",
+                          solver->no_gpu.message);
+    return psoda_cpu_solve(&solver->cpu, call, error);
+}
+
+psoda_status psoda_solve(psoda_solver *solver, const psoda_batch *batch,
+                         const psoda_options *options, psoda_error *error)
+{
+    if (!solver || !batch)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "solver and batch must not be NULL");
+    const double start = psoda_seconds();
+    psoda_call call;
+    psoda_status status =
+        psoda_check_call(solver->model, batch, options, solver->tolerances, &call, error);
+    if (status == PSODA_OK)
+        status = run_call(solver, &call, error);
+    solver->report.method = call.plan.method;
+    solver->report.failures = call.failures;
+    solver->report.compile_seconds = call.compile_seconds;
+    solver->report.seconds = psoda_seconds() - start - call.compile_seconds;
+    if (status == PSODA_OK && call.cancelled)
+        return PSODA_FAIL(error, PSODA_CANCELLED,
+                          "cancelled by the progress callback; the systems that had finished keep "
+                          "their results");
+    return status;
+}

@@ -1,0 +1,124 @@
+#include "runtime/team.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "kernels/atomics.h"
+#include "model/error.h"
+
+/* Starting a thread takes tens of microseconds, so a shorter job is done alone. */
+#define ALONE_SECONDS 1e-4
+/* The calling thread's stack is not ours to size, so it runs only kernels that need little. */
+#define CALLER_STACK_BYTES ((size_t)192 << 10)
+#define MODEL_STACK_BYTES ((size_t)8 << 20)
+#define WAIT_NANOSECONDS 20000000L
+
+typedef struct psoda_team psoda_team;
+
+typedef struct {
+    const psoda_team *team;
+    double *scratch;
+    pthread_t thread;
+} worker;
+
+struct psoda_team {
+    const psoda_cpu_kernel *kernel;
+    const psoda_job *job;
+    psoda_call *call;
+    double recruit_at; /* when to start the workers */
+    int wanted, started;
+    worker *workers;
+};
+
+static double *allocate_scratch(const psoda_cpu_kernel *kernel)
+{
+    return malloc((kernel->needs.scratch + 1) * sizeof(double));
+}
+
+static void *work(void *data)
+{
+    const worker *self = data;
+    self->team->kernel->run(self->team->job, self->scratch, NULL, NULL);
+    return NULL;
+}
+
+/* Starts as many of the wanted workers as the system allows. */
+static void recruit(psoda_team *team)
+{
+    const int wanted = team->wanted;
+    pthread_attr_t attributes;
+    team->wanted = 0;
+    team->workers = calloc((size_t)wanted, sizeof *team->workers);
+    if (!team->workers || pthread_attr_init(&attributes) != 0)
+        return;
+    pthread_attr_setstacksize(&attributes,
+                              MODEL_STACK_BYTES + team->kernel->needs.local * sizeof(double));
+    for (; team->started < wanted; team->started++) {
+        worker *next = &team->workers[team->started];
+        next->team = team;
+        next->scratch = allocate_scratch(team->kernel);
+        if (!next->scratch || pthread_create(&next->thread, &attributes, work, next) != 0) {
+            free(next->scratch);
+            break;
+        }
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+/* The calling thread's chores, between its own steps or while it waits. */
+static void supervise(void *data)
+{
+    psoda_team *team = data;
+    psoda_tally *tally = team->job->tally;
+    if (team->wanted > 0 && psoda_seconds() >= team->recruit_at)
+        recruit(team);
+    if (psoda_progress_is_due(team->call) &&
+        psoda_report_progress(team->call, psoda_atomic_read(&tally->finished)))
+        psoda_atomic_add(&tally->cancel, 1);
+}
+
+static void wait_for(psoda_team *team, const worker *other)
+{
+    for (;;) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_nsec += WAIT_NANOSECONDS;
+        deadline.tv_sec += deadline.tv_nsec / 1000000000L;
+        deadline.tv_nsec %= 1000000000L;
+        if (pthread_timedjoin_np(other->thread, NULL, &deadline) == 0)
+            return;
+        supervise(team);
+    }
+}
+
+psoda_status psoda_run_team(const psoda_cpu_kernel *kernel, const psoda_job *job, int threads,
+                            psoda_call *call, psoda_error *error)
+{
+    const unsigned count = job->source.systems ? *job->source.count : job->n_systems;
+    psoda_team team = {kernel, job, call, psoda_seconds() + ALONE_SECONDS, 0, 0, NULL};
+    team.wanted = count < (unsigned)threads ? (int)count : threads;
+    bool ran = false;
+    if (kernel->needs.local * sizeof(double) > CALLER_STACK_BYTES) {
+        recruit(&team);
+        ran = team.started > 0;
+    } else {
+        double *scratch = allocate_scratch(kernel);
+        team.wanted--;
+        ran = scratch != NULL;
+        if (ran)
+            kernel->run(job, scratch, supervise, &team);
+        free(scratch);
+    }
+    for (int i = 0; i < team.started; i++) {
+        wait_for(&team, &team.workers[i]);
+        free(team.workers[i].scratch);
+    }
+    free(team.workers);
+    if (ran)
+        return PSODA_OK;
+    return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY,
+                      "out of host memory for the %llu bytes that one system needs; a band or "
+                      "pattern would shrink its matrix",
+                      (kernel->needs.scratch + kernel->needs.local) * sizeof(double));
+}

@@ -1,0 +1,191 @@
+/* Per model: LU with fixed diagonal pivots, in the order that the model compiler chose.
+ * Branch-free, for any PSODA_WIDTH. Small patterns come as straight-line lists of steps, large
+ * ones as tables. Diagonal slots end up holding the reciprocals of the pivots. */
+
+/* If elimination lifts a diagonal entry this far above where it began, rounding has taken all
+ * but six digits of the original. Unlike the size of a multiplier, this does not depend on the
+ * units of the states. */
+#define PSODA_MAX_PIVOT_GROWTH 1e10
+
+#if PSODA_ROLLED_SPARSE || PSODA_IS_OPAQUE
+PSODA_TABLE int sparse_row_starts[] = {PSODA_SPARSE_ROW_STARTS};
+PSODA_TABLE int sparse_columns[] = {PSODA_SPARSE_COLUMNS};
+PSODA_TABLE int sparse_pivot_rows[] = {PSODA_SPARSE_PIVOT_ROWS};
+#endif
+
+typedef struct {
+    int diagonal; /* the slot of the current row's pivot */
+    psoda_size start, peak;
+    psoda_mask bad;
+} pivot_watch;
+
+PSODA_FN psoda_real begin_row(pivot_watch *watch, int diagonal, psoda_real entry, psoda_real shift)
+{
+    watch->diagonal = diagonal;
+    watch->start = watch->peak = psoda_size_of(entry - shift);
+    return entry - shift;
+}
+
+PSODA_FN psoda_real end_row(pivot_watch *watch, psoda_real pivot)
+{
+    watch->bad |= psoda_size_exceeds(watch->peak, watch->start, PSODA_MAX_PIVOT_GROWTH);
+    return psoda_reciprocal(pivot);
+}
+
+PSODA_FN void subtract_product(psoda_real *target, psoda_real x, psoda_real y)
+{
+    *target = psoda_fma(-x, y, *target);
+}
+
+PSODA_FN psoda_real add_weighted(const solver_arrays *a, psoda_real sum, int slot, int column)
+{
+    return psoda_fma(psoda_abs(PSODA_AT(a, matrix, slot)),
+                     psoda_rough_reciprocal(PSODA_AT(a, weight, column)), sum);
+}
+
+#define PSODA_M(slot) PSODA_AT(a, matrix, slot)
+
+#if !PSODA_ROLLED_SPARSE
+
+#define PSODA_SHIFT(slot) PSODA_M(slot) = begin_row(&watch, slot, PSODA_M(slot), shift);
+#define PSODA_MULTIPLIER(slot, pivot) PSODA_M(slot) *= PSODA_M(pivot);
+#define PSODA_UPDATE(slot, left, above)                              \
+    subtract_product(&PSODA_M(slot), PSODA_M(left), PSODA_M(above)); \
+    if ((slot) == watch.diagonal)                                    \
+        watch.peak = psoda_size_max(watch.peak, PSODA_M(slot));
+#define PSODA_PIVOT(slot) PSODA_M(slot) = end_row(&watch, PSODA_M(slot));
+
+/* Replaces J by the factors of J - shift I, and returns where the pivots were bad. */
+PSODA_FN psoda_mask matrix_factor(const solver_arrays *a, psoda_real shift)
+{
+    pivot_watch watch = {0, PSODA_ZERO_SIZE, PSODA_ZERO_SIZE, PSODA_NO_LANES};
+    PSODA_SPARSE_FACTOR(PSODA_SHIFT, PSODA_MULTIPLIER, PSODA_UPDATE, PSODA_PIVOT)
+    return watch.bad;
+}
+
+#define PSODA_SUBTRACT(row, slot, column) \
+    subtract_product(&PSODA_AT(a, f, row), PSODA_M(slot), PSODA_AT(a, f, column));
+#define PSODA_SCALE(row, slot) PSODA_AT(a, f, row) *= PSODA_M(slot);
+
+/* Solves in place on f. */
+PSODA_FN void matrix_solve(const solver_arrays *a)
+{
+    PSODA_SPARSE_SOLVE(PSODA_SUBTRACT, PSODA_SCALE)
+}
+
+#define PSODA_NORM_ENTRY(slot, column) sum = add_weighted(a, sum, slot, column);
+#define PSODA_NORM_ROW(row, diagonal)                            \
+    norm = psoda_size_max(norm, sum * PSODA_AT(a, weight, row)); \
+    sum = psoda_broadcast(0.0);
+
+/* The norm of the unfactored matrix that the weighted max norm induces. */
+PSODA_FN psoda_real matrix_norm(const solver_arrays *a)
+{
+    psoda_size norm = PSODA_ZERO_SIZE;
+    psoda_real sum = psoda_broadcast(0.0);
+    PSODA_SPARSE_NONZEROS(PSODA_NORM_ENTRY, PSODA_NORM_ROW)
+    (void)sum;
+    return psoda_size_value(norm);
+}
+
+#else
+
+PSODA_TABLE int sparse_diagonals[] = {PSODA_SPARSE_DIAGONALS};
+
+#define PSODA_SPREAD(slot) PSODA_AT(a, column, sparse_columns[slot])
+
+/* Each row is spread over a full vector, eliminated there, and gathered again. */
+PSODA_FN psoda_mask matrix_factor(const solver_arrays *a, psoda_real shift)
+{
+    pivot_watch watch = {0, PSODA_ZERO_SIZE, PSODA_ZERO_SIZE, PSODA_NO_LANES};
+    for (int r = 0; r < PSODA_STATES; r++) {
+        const int diagonal = sparse_diagonals[r];
+        PSODA_M(diagonal) = begin_row(&watch, diagonal, PSODA_M(diagonal), shift);
+        for (int slot = sparse_row_starts[r]; slot < sparse_row_starts[r + 1]; slot++)
+            PSODA_SPREAD(slot) = PSODA_M(slot);
+        for (int left = sparse_row_starts[r]; left < diagonal; left++) {
+            const int k = sparse_pivot_rows[sparse_columns[left]];
+            const psoda_real multiplier = PSODA_SPREAD(left) * PSODA_M(sparse_diagonals[k]);
+            PSODA_M(left) = multiplier;
+            for (int above = sparse_diagonals[k] + 1; above < sparse_row_starts[k + 1]; above++)
+                subtract_product(&PSODA_SPREAD(above), multiplier, PSODA_M(above));
+            watch.peak = psoda_size_max(watch.peak, PSODA_SPREAD(diagonal));
+        }
+        for (int slot = diagonal + 1; slot < sparse_row_starts[r + 1]; slot++)
+            PSODA_M(slot) = PSODA_SPREAD(slot);
+        PSODA_M(diagonal) = end_row(&watch, PSODA_SPREAD(diagonal));
+    }
+    return watch.bad;
+}
+
+/* f at the diagonal's state, less the products over the slots from first up to end. */
+PSODA_FN psoda_real substitute(const solver_arrays *a, int diagonal, int first, int end)
+{
+    psoda_real value = PSODA_AT(a, f, sparse_columns[diagonal]);
+    for (int slot = first; slot < end; slot++)
+        subtract_product(&value, PSODA_M(slot), PSODA_AT(a, f, sparse_columns[slot]));
+    return value;
+}
+
+PSODA_FN void matrix_solve(const solver_arrays *a)
+{
+    for (int r = 0; r < PSODA_STATES; r++) {
+        const int diagonal = sparse_diagonals[r];
+        PSODA_AT(a, f, sparse_columns[diagonal]) =
+            substitute(a, diagonal, sparse_row_starts[r], diagonal);
+    }
+    for (int r = PSODA_STATES - 1; r >= 0; r--) {
+        const int diagonal = sparse_diagonals[r];
+        PSODA_AT(a, f, sparse_columns[diagonal]) =
+            substitute(a, diagonal, diagonal + 1, sparse_row_starts[r + 1]) * PSODA_M(diagonal);
+    }
+}
+
+PSODA_FN psoda_real matrix_norm(const solver_arrays *a)
+{
+    psoda_size norm = PSODA_ZERO_SIZE;
+    for (int r = 0; r < PSODA_STATES; r++) {
+        psoda_real sum = psoda_broadcast(0.0);
+        for (int slot = sparse_row_starts[r]; slot < sparse_row_starts[r + 1]; slot++)
+            sum = add_weighted(a, sum, slot, sparse_columns[slot]);
+        norm = psoda_size_max(norm, sum * PSODA_AT(a, weight, sparse_columns[sparse_diagonals[r]]));
+    }
+    return psoda_size_value(norm);
+}
+
+#endif
+
+#if PSODA_IS_OPAQUE
+PSODA_TABLE unsigned char sparse_in_pattern[] = {PSODA_SPARSE_IN_PATTERN};
+
+/* Runs the statement with slot and j set, for each entry of row i that may be nonzero. */
+#define PSODA_EACH_IN_ROW(a, i, statement)                             \
+    for (int slot = sparse_row_starts[sparse_pivot_rows[i]];           \
+         slot < sparse_row_starts[sparse_pivot_rows[i] + 1]; slot++) { \
+        const int j = sparse_columns[slot];                            \
+        if (sparse_in_pattern[slot]) {                                 \
+            statement;                                                 \
+        }                                                              \
+    }
+#endif
+
+#if PSODA_JACOBIAN == PSODA_DIFFERENCES
+PSODA_TABLE int sparse_colours[] = {PSODA_SPARSE_COLOURS};
+
+PSODA_FN int matrix_colour(const solver_arrays *a, int j)
+{
+    (void)a;
+    return sparse_colours[j];
+}
+
+PSODA_FN int matrix_find_colour(const solver_arrays *a, int i, int colour, int *found)
+{
+    int column = -1;
+    PSODA_EACH_IN_ROW(
+        a, i, if (matrix_colour(a, j) == colour) {
+            column = j;
+            *found = slot;
+        })
+    return column;
+}
+#endif

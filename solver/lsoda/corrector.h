@@ -1,0 +1,180 @@
+/* Per model: the phases of an lsoda attempt, each of which a caller may run on its own:
+ * predict; then evaluate, factor (if asked) and solve until the iteration stops; then decide. */
+
+#define PSODA_MAX_ITERATIONS 3
+/* The matrix is made again when h times the leading coefficient has drifted this far from it. */
+#define PSODA_MAX_DRIFT 0.3F
+#define PSODA_MAX_MATRIX_AGE 20
+#define PSODA_MAX_JACOBIAN_AGE 50
+#define PSODA_UNKNOWN_CONTRACTION 0.7F
+
+typedef struct {
+    const psoda_formula *formula;
+    double t;       /* the model's time at the end of the step */
+    double gamma;   /* h times the formula's leading coefficient */
+    double gain;    /* from the solution of the linear system to a change in the correction */
+    float rounding; /* a weighted norm below this is noise */
+    float change;   /* the norm of the last iteration's change */
+    float rate;     /* the worst contraction seen in this attempt; 0 if none was */
+    float error;    /* 1 is the tolerance */
+    int iterations;
+    bool iterating;
+    bool needs_matrix;
+    bool fresh_jacobian;
+    psoda_verdict verdict; /* of the corrector alone, until lsoda_decide */
+} family_trial;
+
+PSODA_FN const psoda_formula *current_formula(const lsoda_history *history)
+{
+    return &psoda_formulas[psoda_formula_index(history->stiff, history->order)];
+}
+
+/* gamma over the gamma that the matrix was factored for. */
+PSODA_FN float matrix_drift(const solver_context *ctx, double gamma)
+{
+    return (float)(gamma * ctx->family.corrector.shift);
+}
+
+PSODA_FN bool matrix_is_stale(const solver_context *ctx, double gamma)
+{
+    return ctx->family.history.stiff && (fabsf(matrix_drift(ctx, gamma) - 1.0F) > PSODA_MAX_DRIFT ||
+                                         ctx->family.corrector.matrix_age >= PSODA_MAX_MATRIX_AGE);
+}
+
+PSODA_FN double advance_rows(const solver_context *ctx, double ratio, int top)
+{
+    const lsoda_history *history = &ctx->family.history;
+    history_change change;
+    change.accepted = history->pending != 0;
+    change.scale[0] = 1.0;
+    change.update[0] = psoda_formulas[history->pending].update[0];
+    PSODA_UNROLL
+    for (int j = 1; j <= top; j++) {
+        change.update[j] = psoda_formulas[history->pending].update[j];
+        change.scale[j] = j <= history->order ? change.scale[j - 1] * ratio : 0.0;
+    }
+    return history_advance(&ctx->arrays, &change, top);
+}
+
+PSODA_FN void lsoda_predict(solver_context *ctx, psoda_step step, family_trial *trial)
+{
+    family_state *family = &ctx->family;
+    lsoda_history *history = &family->history;
+    const double ratio = step.h == history->h ? 1.0 : step.h * psoda_reciprocal(history->h);
+    double size;
+    if (step.demand <= PSODA_MAX_BDF_ORDER)
+        size = advance_rows(ctx, ratio, PSODA_MAX_BDF_ORDER);
+    else if (step.demand <= 8)
+        size = advance_rows(ctx, ratio, 8);
+    else
+        size = advance_rows(ctx, ratio, PSODA_MAX_ADAMS_ORDER);
+    history->h = step.h;
+    history->pending = 0;
+    history->top = history->order;
+    family->switching.stiffness *= (float)ratio;
+    family->switching.peak_stiffness *= (float)ratio;
+
+    trial->formula = current_formula(history);
+    trial->t = psoda_time_at(&ctx->clock, step.length);
+    trial->gamma = step.h * trial->formula->update[0];
+    trial->rounding = (float)(100 * PSODA_EPSILON) * (float)size;
+    trial->change = trial->rate = trial->error = 0.0F;
+    trial->iterations = 0;
+    trial->iterating = true;
+    trial->needs_matrix = matrix_is_stale(ctx, trial->gamma);
+    trial->fresh_jacobian = false;
+    trial->verdict = PSODA_DIVERGED;
+    /* With a matrix made for another gamma, stiff components need a change larger by the drift,
+     * and the others none; this is the compromise of Brown, Byrne and Hindmarsh (1989). */
+    const float compromise = psoda_rough_divide(-2.0F, 1.0F + matrix_drift(ctx, trial->gamma));
+    trial->gain = history->stiff ? family->corrector.shift * compromise : 1.0;
+}
+
+PSODA_FN void lsoda_evaluate(solver_context *ctx, const family_trial *trial)
+{
+    evaluate_rhs(ctx, trial->t, ctx->arrays.y, ctx->arrays.f);
+}
+
+PSODA_FN void copy_jacobian(const solver_arrays *a, bool keeping)
+{
+    PSODA_UNROLL_BY(16)
+    for (int slot = 0; slot < PSODA_SLOTS(PSODA_N(a)); slot++) {
+        if (keeping)
+            PSODA_AT(a, kept_jacobian, slot) = PSODA_AT(a, matrix, slot);
+        else
+            PSODA_AT(a, matrix, slot) = PSODA_AT(a, kept_jacobian, slot);
+    }
+}
+
+PSODA_FN void lsoda_factor(solver_context *ctx, psoda_step step, family_trial *trial)
+{
+    const solver_arrays *a = &ctx->arrays;
+    lsoda_corrector *corrector = &ctx->family.corrector;
+    trial->fresh_jacobian =
+        !PSODA_KEEPS_JACOBIAN || corrector->jacobian_age >= PSODA_MAX_JACOBIAN_AGE;
+    if (trial->fresh_jacobian) {
+        evaluate_jacobian(ctx, trial->t, step.length);
+        corrector->jacobian_age = 0;
+    }
+    if (PSODA_KEEPS_JACOBIAN)
+        copy_jacobian(a, trial->fresh_jacobian);
+    ctx->family.switching.stiffness = (float)(step.length * matrix_norm(a));
+    corrector->shift = psoda_reciprocal(trial->gamma);
+    corrector->contraction = PSODA_UNKNOWN_CONTRACTION;
+    corrector->matrix_age = 0;
+    trial->gain = -corrector->shift;
+    trial->needs_matrix = false;
+    if (matrix_factor(a, corrector->shift))
+        trial->verdict = PSODA_BAD_PIVOT;
+}
+
+/* Functional iteration always takes a second pass, unless the first changed nothing: their ratio
+ * is the only estimate of stiffness that Adams has. */
+PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float change)
+{
+    lsoda_corrector *corrector = &ctx->family.corrector;
+    const bool first = trial->iterations++ == 0;
+    const bool noise = change <= trial->rounding;
+    const float rate = psoda_minf(psoda_rough_divide(change, trial->change), 1024.0F);
+    if (!first && !noise) {
+        trial->rate = psoda_maxf(rate, trial->rate);
+        corrector->contraction = psoda_maxf(rate, 0.2F * corrector->contraction);
+    }
+    const float remaining = change * psoda_minf(1.5F * corrector->contraction, 1.0F);
+    const float share =
+        remaining * trial->formula->error * 2.0F * (float)(ctx->family.history.order + 2);
+    const bool converged = noise || (share <= 1.0F && (!first || ctx->family.history.stiff));
+    trial->iterating = !converged && trial->iterations < PSODA_MAX_ITERATIONS &&
+                       change <= PSODA_HUGE_FLOAT && (first || rate <= 2.0F);
+    trial->change = change;
+    if (trial->verdict == PSODA_BAD_PIVOT)
+        trial->iterating = false;
+    else if (converged)
+        trial->verdict = PSODA_ACCEPTED;
+}
+
+PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *trial)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const bool first = trial->iterations == 0;
+    iteration_residual(a, step.h, first);
+    if (ctx->family.history.stiff)
+        matrix_solve(a);
+    PSODA_PHASE_BARRIER();
+    const iteration_norms norms = iteration_apply(a, trial->gain, trial->formula->update[0], first);
+    trial->error = (float)norms.correction * trial->formula->error;
+    judge_iteration(ctx, trial, (float)norms.change);
+}
+
+PSODA_FN psoda_verdict lsoda_decide(solver_context *ctx, family_trial *trial)
+{
+    lsoda_history *history = &ctx->family.history;
+    const bool finite = trial->change <= PSODA_HUGE_FLOAT && trial->rounding <= PSODA_HUGE_FLOAT;
+    if (!finite && trial->verdict != PSODA_BAD_PIVOT)
+        trial->verdict = PSODA_TRIAL_NOT_FINITE;
+    else if (trial->verdict == PSODA_ACCEPTED && !(trial->error <= 1.0F))
+        trial->verdict = PSODA_INACCURATE;
+    if (trial->verdict == PSODA_ACCEPTED)
+        history->pending = psoda_formula_index(history->stiff, history->order);
+    return trial->verdict;
+}

@@ -1,0 +1,102 @@
+/* Per model: the lsoda family, as the driver sees it. */
+
+#include "solver/lsoda/formulas.h"
+
+#include "solver/lsoda/corrector.h"
+
+#include "solver/lsoda/control.h"
+
+/* How much more an attempt costs when family_is_costly, in thirty-seconds of a plain one. */
+#ifndef PSODA_COSTLY_SHARE
+#define PSODA_COSTLY_SHARE                                                     \
+    (16.0 * (PSODA_JACOBIAN_COST + PSODA_FACTOR_COST + 2 * PSODA_SOLVE_COST) / \
+     (300 + 70 * PSODA_STATES + 2 * (PSODA_RHS_COST + 2 * PSODA_SOLVE_COST)))
+#endif
+
+/* A step whose second-order term is about the tolerance, if the solution changes on the time
+ * scale of its slope or of the span (Radhakrishnan and Hindmarsh, section 3.7). */
+PSODA_FN double estimate_first_step(const solver_context *ctx)
+{
+    const solver_arrays *a = &ctx->arrays;
+    float tolerance = (float)a->settings->typical_rtol;
+    if (tolerance == 0.0F)
+        tolerance = psoda_rough_divide(1.0F, (float)norm_against_y(a, a->y));
+    tolerance = psoda_maxf(psoda_minf(tolerance, 1e-3F), (float)(100 * PSODA_EPSILON));
+    const double root = psoda_rough_power(tolerance, 0.5F);
+    const double by_slope = psoda_rough_reciprocal(root * norm_against_y(a, a->f));
+    return psoda_max(psoda_min(by_slope, root * psoda_time_left(&ctx->clock)), PSODA_SHORTEST_STEP);
+}
+
+PSODA_FN void family_start(solver_context *ctx)
+{
+    const double length = estimate_first_step(ctx);
+    /* The first step is a guess, so the first review may correct it by much. */
+    const family_state start = {
+        {psoda_oriented(&ctx->clock, length), 1, 1, ctx->arrays.settings->start_stiff, 0},
+        {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE},
+        {2, 1e4F},
+        {0.0F, 0.0F, PSODA_SWITCH_WAIT, 0}};
+    ctx->family = start;
+    ctx->clock.h = length;
+    history_start(&ctx->arrays, start.history.h);
+}
+
+PSODA_FN int family_demand(const solver_context *ctx)
+{
+    return psoda_max_int(ctx->family.history.order, ctx->family.history.top);
+}
+
+PSODA_FN bool family_is_costly(const solver_context *ctx)
+{
+    const double h = psoda_oriented(&ctx->clock, ctx->clock.h);
+    return matrix_is_stale(ctx, h * current_formula(&ctx->family.history)->update[0]);
+}
+
+PSODA_FN bool family_stops_at_outputs(const solver_context *ctx)
+{
+    (void)ctx;
+    return false;
+}
+
+PSODA_FN bool family_is_stiff(const solver_context *ctx)
+{
+    return ctx->family.history.stiff;
+}
+
+PSODA_FN psoda_verdict family_attempt(solver_context *ctx, psoda_step step, family_trial *trial)
+{
+    lsoda_predict(ctx, step, trial);
+    PSODA_ROLLED
+    do {
+        PSODA_PHASE_BARRIER();
+        lsoda_evaluate(ctx, trial);
+        if (trial->needs_matrix)
+            lsoda_factor(ctx, step, trial);
+        PSODA_PHASE_BARRIER();
+        lsoda_solve(ctx, step, trial);
+    } while (trial->iterating);
+    return lsoda_decide(ctx, trial);
+}
+
+PSODA_FN void family_interpolate(solver_context *ctx, psoda_step step, double back)
+{
+    (void)step;
+    const lsoda_history *history = &ctx->family.history;
+    double share = 0.0;
+    PSODA_ROLLED
+    for (int j = history->top; j >= 0; j--)
+        share = psoda_fma(share, -back, psoda_formulas[history->pending].update[j]);
+    history_evaluate(&ctx->arrays, history->top, 1.0 - back, share);
+}
+
+PSODA_FN void family_current(solver_context *ctx)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const lsoda_history *history = &ctx->family.history;
+    if (history->pending) {
+        history_evaluate(a, history->top, 1.0, psoda_formulas[history->pending].update[0]);
+    } else {
+        PSODA_EACH_STATE (i, a)
+            PSODA_AT(a, y, i) = PSODA_ROW(a, 0, i);
+    }
+}

@@ -1,0 +1,103 @@
+/* Per model: the sizes that follow from what the unit defines. */
+
+#ifndef PSODA_KEY
+#define PSODA_KEY PSODA_KEY_LSODA
+#endif
+#ifndef PSODA_STORAGE
+#define PSODA_STORAGE PSODA_AUTO
+#endif
+#ifndef PSODA_MATRIX
+#define PSODA_MATRIX PSODA_DENSE
+#endif
+#ifndef PSODA_JACOBIAN
+#define PSODA_JACOBIAN PSODA_DIFFERENCES
+#endif
+#ifndef PSODA_AUTONOMOUS
+#define PSODA_AUTONOMOUS 0
+#endif
+#ifndef PSODA_CONSTANTS
+#define PSODA_CONSTANTS PSODA_PARAMS
+#endif
+#ifndef PSODA_TEMPORARIES
+#define PSODA_TEMPORARIES 0
+#endif
+#ifndef PSODA_ROLLED_MODEL
+#define PSODA_ROLLED_MODEL 0
+#endif
+#ifndef PSODA_MODEL_FN
+#define PSODA_MODEL_FN PSODA_FN
+#endif
+
+#define PSODA_IS_LSODA ((PSODA_KEY & PSODA_KEY_ONESTEP) == 0)
+#define PSODA_HAS_MATRIX (PSODA_IS_LSODA || (PSODA_KEY & PSODA_KEY_ROSENBROCK))
+/* The author's own C sees plain arrays; emitted code takes any stride. */
+#define PSODA_IS_OPAQUE (PSODA_JACOBIAN != PSODA_EXACT)
+
+/* The number of states, given a solver_arrays pointer. PSODA_STATES is 0 when it is known only
+ * at run time. */
+#define PSODA_N(arrays) (PSODA_STATES ? PSODA_STATES : (arrays)->n)
+
+/* Column-major, with room above a band for what row exchanges bring in. */
+#if PSODA_MATRIX == PSODA_DENSE
+#define PSODA_BELOW(n) ((n)-1)
+#define PSODA_ABOVE(n) ((n)-1)
+#define PSODA_SLOTS(n) ((n) * (n))
+#define PSODA_SLOT_IN(n, i, j) ((j) * (n) + (i))
+#define PSODA_COLOURS(n) (n)
+#elif PSODA_MATRIX == PSODA_BAND
+#define PSODA_BELOW(n) PSODA_LOWER
+#define PSODA_ABOVE(n) PSODA_UPPER
+#define PSODA_SLOTS(n) ((n) * (2 * PSODA_LOWER + PSODA_UPPER + 1))
+#define PSODA_SLOT_IN(n, i, j) \
+    ((j) * (2 * PSODA_LOWER + PSODA_UPPER) + (i) + PSODA_LOWER + PSODA_UPPER)
+#define PSODA_COLOURS(n) (PSODA_LOWER + PSODA_UPPER + 1)
+#else
+#define PSODA_SLOTS(n) PSODA_SPARSE_SLOTS
+#define PSODA_COLOURS(n) PSODA_SPARSE_COLOUR_COUNT
+#endif
+#define PSODA_SLOT(i, j) PSODA_SLOT_IN(PSODA_STATES, i, j)
+
+#if PSODA_MATRIX == PSODA_SPARSE && !defined(PSODA_SPARSE_FACTOR)
+#define PSODA_ROLLED_SPARSE 1
+#else
+#define PSODA_ROLLED_SPARSE 0
+#endif
+
+/* Operation counts steer what is kept and when lanes wait. These stand in where none are given. */
+#ifndef PSODA_RHS_COST
+#define PSODA_RHS_COST (8 * PSODA_STATES)
+#endif
+#ifndef PSODA_JACOBIAN_COST
+#define PSODA_JACOBIAN_COST (PSODA_COLOURS(PSODA_STATES) * PSODA_RHS_COST)
+#endif
+#ifndef PSODA_SOLVE_COST
+#define PSODA_SOLVE_COST (2 * PSODA_SLOTS(PSODA_STATES))
+#endif
+#ifndef PSODA_FACTOR_COST
+#define PSODA_FACTOR_COST (PSODA_SOLVE_COST / 3 * PSODA_COLOURS(PSODA_STATES))
+#endif
+
+/* Vectors can be in registers only if every loop over them is unrolled. */
+#ifndef PSODA_UNROLLED
+#define PSODA_UNROLLED                                                             \
+    (PSODA_GPU && PSODA_STATES > 0 && PSODA_STATES <= 32 && !PSODA_ROLLED_MODEL && \
+     !(PSODA_HAS_MATRIX && PSODA_ROLLED_SPARSE))
+#endif
+#if PSODA_UNROLLED
+#define PSODA_UNROLL_STATES PSODA_UNROLL
+#else
+#define PSODA_UNROLL_STATES PSODA_UNROLL_BY(4)
+#endif
+#define PSODA_EACH_STATE(i, arrays) \
+    PSODA_UNROLL_STATES             \
+    for (int i = 0; i < PSODA_N(arrays); i++)
+
+/* Likewise for a dense matrix. */
+#ifndef PSODA_UNROLLED_MATRIX
+#define PSODA_UNROLLED_MATRIX (PSODA_UNROLLED && PSODA_STATES <= 4)
+#endif
+#if PSODA_UNROLLED_MATRIX
+#define PSODA_UNROLL_MATRIX PSODA_UNROLL
+#else
+#define PSODA_UNROLL_MATRIX PSODA_ROLLED
+#endif

@@ -10,30 +10,43 @@ static void check(cudaError_t status)
     if (status != cudaSuccess)
         bench_die("CUDA: %s", cudaGetErrorString(status));
 }
-#define CUDA(call) check(call)
-#else
-#define CUDA(call) bench_die("timing a GPU needs a build that finds the CUDA toolkit")
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#endif
 
 void *bench_gpu_array(const void *contents, size_t size)
 {
     void *array = NULL;
     if (size == 0)
         return NULL;
-    CUDA(cudaMalloc(&array, size));
+    check(cudaMalloc(&array, size));
     if (contents)
-        CUDA(cudaMemcpy(array, contents, size, cudaMemcpyHostToDevice));
-    CUDA(cudaStreamSynchronize(NULL)); /* a copy from pageable memory may return early */
+        check(cudaMemcpy(array, contents, size, cudaMemcpyHostToDevice));
+    check(cudaStreamSynchronize(NULL)); /* a copy from pageable memory may return early */
     return array;
 }
 
 void bench_gpu_read(void *destination, const void *array, size_t size)
 {
-    CUDA(cudaMemcpy(destination, array, size, cudaMemcpyDeviceToHost));
+    check(cudaMemcpy(destination, array, size, cudaMemcpyDeviceToHost));
 }
 
 void bench_gpu_free(void *array)
 {
-    CUDA(cudaFree(array));
+    check(cudaFree(array));
 }
+#else
+/* No array can be made, so the other two are never reached. */
+void *bench_gpu_array(const void *contents, size_t size)
+{
+    (void)contents, (void)size;
+    bench_die("timing a GPU needs a build that finds the CUDA toolkit");
+}
+
+void bench_gpu_read(void *destination, const void *array, size_t size)
+{
+    (void)destination, (void)array, (void)size;
+}
+
+void bench_gpu_free(void *array)
+{
+    (void)array;
+}
+#endif

@@ -80,7 +80,7 @@ static void print_mean_counts(const psoda_outcome *outcomes, size_t n_systems)
 static bool time_probe(const stopwatch *watch, const bench_probe *probe)
 {
     const bench_workload *shape = &watch->item->problem->shape;
-    bench_timing timing;
+    bench_timing timing = {0};
     const size_t n_systems = best_of_series(watch, probe, &timing);
     if (n_systems == 0)
         return false;

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-_Noreturn void bench_die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+__attribute__((noreturn, format(printf, 1, 2))) void bench_die(const char *format, ...);
 
 /* Zeroed. */
 void *bench_allocate(size_t count, size_t size);

@@ -149,6 +149,10 @@ function(_polysoda_add_model target)
     set(include_folders "${folder}" "${source_folder}" "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
     set(include_folders "$<FILTER:${include_folders},INCLUDE,.>")
 
+    set(inputs "${model_SOURCE}")
+    if(DEFINED model_PATTERN)
+        list(APPEND inputs "${folder}/pattern.txt")
+    endif()
     set(units "${folder}/cpu.c")
     if(gpu)
         list(APPEND units "${folder}/gpu.cu")
@@ -157,8 +161,7 @@ function(_polysoda_add_model target)
     add_custom_command(
         OUTPUT ${units} "${folder}/include/${model_NAME}_model.h"
         COMMAND polysoda::polysoda-compile ${arguments} "--output=${folder}" "${model_SOURCE}"
-        DEPENDS polysoda::polysoda-compile "${model_SOURCE}" "$<TARGET_FILE:polysoda::polysoda>"
-                "$<$<BOOL:${model_PATTERN}>:${folder}/pattern.txt>"
+        DEPENDS polysoda::polysoda-compile "$<TARGET_FILE:polysoda::polysoda>" ${inputs}
         COMMENT "Reading the model ${model_NAME}"
         VERBATIM)
 

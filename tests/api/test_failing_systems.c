@@ -82,6 +82,33 @@ START_TEST(hopeless_pace_stops_early)
 }
 END_TEST
 
+START_TEST(hopeless_max_step_stops_early)
+{
+    const small_problem problem = {OSCILLATOR, .p = {1e-3}, .y0 = {1, 0}, .n_times = 1,
+                                   .times = {1e9}};
+    const test_result result = small_solve(&problem, 1, (psoda_options){.max_step = 1});
+    assert_ending("max_step", &result, 0, PSODA_NO_PROGRESS);
+    assert_steps_at_most("max_step", &result, EARLY);
+}
+END_TEST
+
+/* The outputs, not the system, hold the steps down, and only until the fine ones end. */
+START_TEST(fine_outputs_before_a_far_one_are_progress)
+{
+    enum { FINE = 20000 };
+    const small_problem problem = {SQUARE_PULSE, .p = {1, 0, -2, -1}, .y0 = {1}};
+    const test_model model = small_model(problem.equation);
+    double *times = test_even_times(0, 1, FINE + 1);
+    times[FINE] = 1e9;
+    psoda_batch batch = small_batch(&problem, 1);
+    batch.n_times = FINE + 1;
+    batch.per_system.times = times;
+    const test_result result = test_solve(test_open(&model), batch, defaults);
+    assert_ending("fine, then far", &result, 0, PSODA_SUCCESS);
+    assert_row("fine, then far", &result, 0, FINE, (double[]){0, 0}, (test_margin){0, 1e-8});
+}
+END_TEST
+
 /* For most of its thousands of steps, the pace so far would never reach the horizon. */
 START_TEST(slow_but_rising_pace_goes_on)
 {
@@ -182,13 +209,17 @@ END_TEST
 START_TEST(more_digits_than_a_double_has)
 {
     const small_problem problems[] = {
-        {DECAY_CHAIN, .p = {1, 1, 2}, .y0 = {1e12, 0}, .n_times = 1, .times = {1}},
-        {DECAY_CHAIN, .p = {-1, 1, 2}, .y0 = {1, 0}, .n_times = 1, .times = {50}}};
+        {DECAY_CHAIN, .p = {1, 1, 2}, .y0 = {1e12, 0}, .n_times = 2, .times = {1, 2}},
+        {DECAY_CHAIN, .p = {-1, 1, 2}, .y0 = {1, 0}, .n_times = 2, .times = {10, 50}}};
     const test_result result = small_solve(problems, 2, (psoda_options){.atol = 1e-9});
     for (size_t i = 0; i < COUNT(problems); i++)
         assert_ending("too precise", &result, i, PSODA_TOO_PRECISE);
     assert_stops_between("too precise", problems, &result, 0, 0, 0);
-    assert_stops_between("too precise", problems, &result, 1, 8, 20);
+    assert_stops_between("too precise", problems, &result, 1, 10,
+                         37); /* an ulp of y is 1 by then */
+    double wanted[SMALL_STATES];
+    small_exact(&problems[1], 10, wanted);
+    assert_row("too precise", &result, 1, 0, wanted, (test_margin){1e-7, 0});
 }
 END_TEST
 
@@ -199,6 +230,8 @@ Suite *test_suite(void)
     test_add(suite, overflow_is_no_success, EACH_FORM);
     test_add(suite, chatter_stops_early_or_slides, EACH_FORM);
     test_add_loop(suite, hopeless_pace_stops_early, EACH_FORM, 2);
+    test_add(suite, hopeless_max_step_stops_early, EACH_FORM);
+    test_add(suite, fine_outputs_before_a_far_one_are_progress, EACH_FORM);
     test_add(suite, slow_but_rising_pace_goes_on, EACH_FORM);
     if (!test_on_gpu()) /* seconds of one thread's time */
         test_add(suite, default_budget_is_a_million_steps, EACH_METHOD);

@@ -209,10 +209,12 @@ START_TEST(step_budget_is_exact)
 }
 END_TEST
 
-/* At order q, steps grow as the (q + 1)th root of the accuracy asked for. */
+/* At order q, steps grow as the (q + 1)th root of the accuracy asked for. The higher the order,
+ * the tighter the tolerance at which that law sets in. */
 static double observed_order(const small_problem *problem, psoda_options options)
 {
-    const double loose = 1e-5, tight = 1e-8;
+    const int cap = options.max_adams_order + options.max_bdf_order;
+    const double loose = pow(10, -4 - cap), tight = loose / 1000;
     options.rtol = options.atol = loose;
     const test_result few = small_solve(problem, 1, options);
     options.rtol = options.atol = tight;

@@ -8,7 +8,7 @@
 #include "tests/support/models.h"
 #include "tests/support/small.h"
 
-enum { SYSTEMS = 200, CALLERS = 4, CHILD_SECONDS = 300, MESSAGE_SIZE = 1024 };
+enum { SYSTEMS = 200, CALLERS = 4, MOST_CALLS = 300, CHILD_SECONDS = 300, MESSAGE_SIZE = 1024 };
 
 static const psoda_options defaults = {0};
 
@@ -120,6 +120,7 @@ END_TEST
 typedef struct {
     pthread_t caller;
     size_t total, finished, cancel_after;
+    int calls;
     bool consistent, cancelled;
 } progress_log;
 
@@ -130,6 +131,10 @@ static bool log_progress(size_t finished, size_t total, void *data)
                        total == seen->total && finished >= seen->finished && finished <= total;
     seen->finished = finished;
     seen->cancelled = seen->cancelled || finished >= seen->cancel_after;
+    if (++seen->calls > MOST_CALLS) { /* fail, and do not hang, if finished never gets there */
+        seen->consistent = false;
+        return false;
+    }
     return !seen->cancelled;
 }
 

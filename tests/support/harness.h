@@ -40,9 +40,9 @@ typedef struct {
 } test_variant;
 
 Suite *test_create_suite(const char *name);
-void test_add(Suite *suite, const TTest *test, unsigned variants);
+void test_add(Suite *suite, const TTest *test, unsigned chosen);
 /* As test_add, with _i running from 0 to count - 1. */
-void test_add_loop(Suite *suite, const TTest *test, unsigned variants, size_t count);
+void test_add_loop(Suite *suite, const TTest *test, unsigned chosen, size_t count);
 
 /* The variant of the running test. */
 const test_variant *test_current(void);

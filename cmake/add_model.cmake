@@ -122,11 +122,13 @@ function(_polysoda_add_gpu_image)
     if(CMAKE_CUDA_HOST_COMPILER)
         list(APPEND flags -ccbin "${CMAKE_CUDA_HOST_COMPILER}")
     endif()
+    # nvcc copies the name into the dependency file as it stands.
+    string(REPLACE " " "\\ " rule_name "${folder}/gpu_image.h")
     add_custom_command(
         OUTPUT "${folder}/gpu_image.h"
         COMMAND "${POLYSODA_NVCC}" -fatbin -std=c++20 ${flags} ${model_CUDA_FLAGS}
                 "-I$<JOIN:${include_folders},;-I>" -MD -MF "${folder}/gpu.d"
-                -MT "${folder}/gpu_image.h" -o "${folder}/gpu.fatbin" "${folder}/gpu.cu"
+                -MT "${rule_name}" -o "${folder}/gpu.fatbin" "${folder}/gpu.cu"
         COMMAND polysoda::polysoda-compile "--embed=${folder}/gpu.fatbin" "--output=${folder}"
         BYPRODUCTS "${folder}/gpu.fatbin"
         DEPENDS "${folder}/gpu.cu"

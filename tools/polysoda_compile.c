@@ -85,12 +85,13 @@ static psoda_status write_sources(const tool_arguments *arguments, const psoda_e
     const psoda_model_info *info = psoda_equations_info(equations);
     if (info->opaque_reason)
         printf("polysoda: the model %s is opaque: %s\n", arguments->name, info->opaque_reason);
-    if (arguments->methods >> PSODA_METHOD_ONESTEP & 1 &&
-        info->jacobian == PSODA_JACOBIAN_DIFFERENCES)
-        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
-                          "onestep needs an exact Jacobian: define jacobian in %s, or use lsoda",
-                          arguments->model.file_name);
-    psoda_status status = write_headers(arguments, error);
+    psoda_status status = PSODA_OK;
+    psoda_plan plan;
+    if (arguments->methods >> PSODA_METHOD_ONESTEP & 1)
+        status =
+            psoda_make_plan(info, PSODA_METHOD_ONESTEP, 1, PSODA_DEVICE_CPU, ~0U, &plan, error);
+    if (status == PSODA_OK)
+        status = write_headers(arguments, error);
     if (status == PSODA_OK)
         status = write_unit(arguments, equations, PSODA_DEVICE_CPU, error);
     if (status == PSODA_OK && arguments->gpu)

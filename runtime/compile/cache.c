@@ -48,7 +48,7 @@ static bool is_private(const char *root, const char *folder)
 
 void psoda_cache_locate(psoda_cache_entry *entry, psoda_hash *key)
 {
-    psoda_path root;
+    psoda_path root = {0};
     psoda_path real_root;
     char name[sizeof "kernels-4294967295"];
     (void)snprintf(name, sizeof name, "kernels-%u", (unsigned)geteuid());
@@ -128,6 +128,7 @@ static void add_file(listing *list, const char *name, const struct stat *status)
 static listing list_entries(DIR *folder)
 {
     listing list = {0};
+    /* cppcheck-suppress readdirCalled ; safe on a stream that no other thread has */
     for (const struct dirent *item = readdir(folder); item; item = readdir(folder)) {
         const char *name = item->d_name;
         struct stat status;

@@ -23,10 +23,10 @@ static void *open_for_good(const char *path)
     return dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
 }
 
-static bool find_in(const char *root, const char *subfolder, psoda_path *path)
+static bool find_in(const char *root, const char *name, psoda_path *path)
 {
     psoda_path folder;
-    if (!root || !psoda_join_path(&folder, root, subfolder))
+    if (!root || !psoda_join_path(&folder, root, name))
         return false;
     for (int i = 0; i < NAME_COUNT; i++)
         if (psoda_join_path(path, folder.text, library_names[i]) && access(path->text, R_OK) == 0)

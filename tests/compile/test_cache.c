@@ -213,7 +213,7 @@ START_TEST(threads_and_processes_share_one_cache)
     for (int i = 0; i < THREADS; i++)
         all_right &= pthread_join(threads[i], NULL) == 0 && right[i];
     if (child == 0)
-        _exit(!all_right);
+        _exit(all_right ? EXIT_SUCCESS : EXIT_FAILURE);
     int status = -1;
     ck_assert(waitpid(child, &status, 0) == child && status == 0 && all_right);
     ck_assert_uint_eq(count_matches(ENTRIES), 3);

@@ -38,6 +38,7 @@ build_consumer -DCMAKE_PREFIX_PATH="$work/moved"
 echo '#define FACTOR 3' >"$project/factor.h"
 "$cmake" --build "$project/build"
 expect '1.000;3.000;5.000;' "$project/build/consumer"
+expect '' find "$project/build" -path '*/slow/gpu.fatbin' ! -newer "$project/factor.h"
 
 PKG_CONFIG_PATH=$(dirname "$(find "$work/moved" -name polysoda.pc)")
 export PKG_CONFIG_PATH

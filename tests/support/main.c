@@ -31,11 +31,12 @@ void test_note_skip(const char *reason)
 /* Asks the driver itself, so that a fault in the library cannot pass for a missing GPU. */
 static int count_gpus(void)
 {
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
     if (!driver)
         return 0;
     int (*initialise)(unsigned) = __extension__(int (*)(unsigned)) dlsym(driver, "cuInit");
     int (*get_count)(int *) = __extension__(int (*)(int *)) dlsym(driver, "cuDeviceGetCount");
+    dlclose(driver);
     int count = 0;
     return initialise && get_count && initialise(0) == 0 && get_count(&count) == 0 ? count : 0;
 }
@@ -51,8 +52,8 @@ bool test_has_gpu(void)
 
 int main(void)
 {
-    skip_count =
-        mmap(NULL, sizeof *skip_count, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    /* cppcheck-suppress invalidFunctionArg ; -1 is what MAP_ANONYMOUS asks for */
+    skip_count = mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (skip_count == MAP_FAILED)
         return EXIT_FAILURE;
     setenv("CK_DEFAULT_TIMEOUT", "600", 0);

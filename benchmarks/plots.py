@@ -24,6 +24,7 @@ def plot_work_precision(runs: list[Run], path: Path) -> None:
             panel.plot(errors, times, style, markersize=5, label=solver)
         panel.axvline(target.median, color="0.6", linewidth=1, label="target error")
         panel.set(title=workload, xscale="log", yscale="log")
+        panel.tick_params(which="minor", labelbottom=False)
         panel.grid(alpha=0.25)
     key.axis("off")
     key.legend(*panels[0].get_legend_handles_labels(), loc="center", title=only_device(runs))

@@ -96,10 +96,8 @@ def measure(arguments: argparse.Namespace) -> tuple[list[Run], bool]:
     with tempfile.TemporaryDirectory() as folder:
         path = arguments.save or Path(folder, "runs.csv")
         with path.open("w") as output:
-            complete = all(
-                subprocess.call(command, cwd=ROOT, stdout=output) == 0 for command in planned
-            )
-        return read_runs(path), complete
+            statuses = [subprocess.call(command, cwd=ROOT, stdout=output) for command in planned]
+        return read_runs(path), not any(statuses)
 
 
 def report(arguments: argparse.Namespace, runs: list[Run]) -> bool:

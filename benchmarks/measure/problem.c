@@ -10,7 +10,7 @@
 enum { PATH_SIZE = 128, LONG_RUN_STEPS = 10000 };
 
 static const double P99_ALLOWANCE = 3;    /* times LSODA's own 99th percentile */
-static const double SHORT_SPAN = 0.01;    /* of a long run */
+static const double SHORT_SPAN = 0.05;    /* of a long run */
 static const double PARAM_SPREAD = 1.001; /* keeps copies of one problem out of lockstep */
 
 static bench_errors read_target(const char *name)

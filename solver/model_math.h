@@ -63,10 +63,12 @@ PSODA_LANEWISE_BINARY(psoda_remainder, remainder(a, b))
 PSODA_LANEWISE_BINARY(psoda_fdim, fdim(a, b))
 PSODA_LANEWISE_BINARY(psoda_copysign, copysign(a, b))
 PSODA_LANEWISE_UNARY(psoda_digamma, psoda_digamma_of(a))
-PSODA_LANEWISE_UNARY(psoda_to_float, (double)(float)a)
 #if PSODA_GPU
+PSODA_LANEWISE_UNARY(psoda_to_float, (double)(float)a)
 PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma(a))
 #else
+/* gcc 12 drops a plain pair of casts when it vectorises them. */
+PSODA_LANEWISE_UNARY(psoda_to_float, (double)(volatile float){(float)a})
 PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma_r(a, &(int){0})) /* lgamma writes to a global */
 #endif
 /* clang-format on */

@@ -1,0 +1,20 @@
+/* Graphs for testing the model compiler. The caller frees each. */
+#ifndef PSODA_TESTS_BACKEND_GRAPHS_H
+#define PSODA_TESTS_BACKEND_GRAPHS_H
+
+#include "model/graph.h"
+
+psoda_graph *empty_graph(int n_states, int n_params);
+psoda_graph *graph_from_source(const char *source, int n_states, int n_params);
+
+/* An irregular network of 3 n reactions, each with its own parameter, that conserves the sum of
+ * the states. A few species take part in many; some rates saturate. */
+psoda_graph *network_graph(int n);
+
+/* The heat equation on n points between zeros, with diffusivity p[0]. */
+psoda_graph *heat_graph(int n);
+
+/* Random expressions in t and three parameters, finite for inputs from 0.5 to 1.5. */
+psoda_graph *random_graph(int n_states, int operations);
+
+#endif

@@ -1,0 +1,2 @@
+target_sources(${test} PRIVATE backend/emitted.c backend/graphs.c ../benchmarks/workloads.c
+               ../tools/arguments.c)

@@ -121,9 +121,9 @@ def auto_table(runs: list[Run]) -> tuple[str, bool]:
     ]
     within = [ratio <= AUTO_ALLOWANCE for row in ratios.values() for ratio, _ in row.values()]
     parts = [
-        f"Time of `auto` over the better family's ({only_device(runs)});"
-        " it chose L for `lsoda` or O for `onestep`:",
+        f"Time of `auto` over the better family's ({only_device(runs)}):",
         markdown(["rtol", *(f"{rtol:.0e}" for rtol in rtols)], rows),
         f"{sum(within)} of {len(within)} are within {AUTO_ALLOWANCE}x.",
+        "The letter is the family that it chose: L for `lsoda`, O for `onestep`.",
     ]
     return "\n\n".join(parts), bool(within) and all(within)

@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct {
     int hold;         /* steps until the order is reviewed */
+    int setbacks;     /* rejections since a hold last ran its course */
     float max_growth; /* of h, at the next review */
 } lsoda_control;
 

@@ -1,11 +1,20 @@
 /* Per model: lsoda's choice of step size, order and method (Petzold 1983). */
 
-/* Steps between a switch of method and the next test for one. */
+/* Steps before the first test for a switch of method, and between a switch and the next test. */
+#define PSODA_FIRST_SWITCH_WAIT 4
 #define PSODA_SWITCH_WAIT 20
 /* BDF must promise steps this much longer than Adams'. */
-#define PSODA_BDF_ADVANTAGE 5.0F
+#define PSODA_BDF_ADVANTAGE (PSODA_CHEAP_MATRIX ? 2.0F : 5.0F)
 /* Reviews in a row at the stability limit after which BDF is tried whatever it promises. */
-#define PSODA_STALL_REVIEWS 12
+#define PSODA_STALL_REVIEWS (PSODA_CHEAP_MATRIX ? 6 : 12)
+/* Steps fall short of what the error estimate allows by these factors. Above order 8 the pass
+ * over the history costs more than longer steps save, unless they are much longer. */
+#define PSODA_CAUTION 1.25F
+#define PSODA_CAUTION_LOWER 1.35F
+#define PSODA_CAUTION_HIGHER(order) ((order) > 8 ? 1.45F : PSODA_CAUTION)
+#define PSODA_CAUTION_AFTER_FAILURE 0.85F
+/* A ratio between these is not worth a change. */
+#define PSODA_LEAST_SHRINK 0.95F
 #define PSODA_LEAST_GROWTH 1.1F
 #define PSODA_USUAL_GROWTH 10.0F
 #define PSODA_GROWTH_AFTER_FAILURE 2.0F
@@ -68,10 +77,12 @@ PSODA_FN step_choice choose_order(solver_context *ctx, const family_trial *trial
     float lower = 0.0F;
     float higher = 0.0F;
     if (order > 1)
-        lower = ratio_for_error(top_row_norm(ctx) * trial->formula->lower_error, order - 1, 1.3F);
+        lower = ratio_for_error(top_row_norm(ctx) * trial->formula->lower_error, order - 1,
+                                PSODA_CAUTION_LOWER);
     if (history->pending && order < highest)
-        higher = ratio_for_error(
-            correction_change_norm(&ctx->arrays) * trial->formula->higher_error, order + 1, 1.4F);
+        higher =
+            ratio_for_error(correction_change_norm(&ctx->arrays) * trial->formula->higher_error,
+                            order + 1, PSODA_CAUTION_HIGHER(order + 1));
     if (!history->stiff) {
         const float stable = ratio_for_stability(switching, order);
         const bool held_back = stable < psoda_maxf(same, 1.25F) && order <= PSODA_MAX_BDF_ORDER;
@@ -98,7 +109,7 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
     const lsoda_switching *switching = &ctx->family.switching;
     const int order = ctx->family.history.order;
     const float other_error = trial->error * trial->formula->other_error;
-    const float other = ratio_for_error(other_error, order, 1.2F);
+    const float other = ratio_for_error(other_error, order, PSODA_CAUTION);
     const float stable = ratio_for_stability(switching, order);
     if (ctx->family.history.stiff) {
         const float adams = psoda_minf(other, stable);
@@ -134,7 +145,7 @@ PSODA_FN step_choice review_order(solver_context *ctx, const family_trial *trial
     family_state *family = &ctx->family;
     const int order = family->history.order;
     const int failures = ctx->health.failures;
-    const float same = ratio_for_error(trial->error, order, 1.2F);
+    const float same = ratio_for_error(trial->error, order, PSODA_CAUTION);
     step_choice choice = {0.0F, order};
     if (failures == 0 && family->switching.wait <= 0 && order <= PSODA_MAX_BDF_ORDER)
         choice.ratio = ratio_for_switch(ctx, trial, same);
@@ -144,8 +155,13 @@ PSODA_FN step_choice review_order(solver_context *ctx, const family_trial *trial
     }
     choice = choose_order(ctx, trial, same);
     if (failures > 0) {
-        choice.ratio = psoda_minf(choice.ratio, failures > 1 ? 0.2F : 1.0F);
-    } else if (choice.ratio < PSODA_LEAST_GROWTH &&
+        choice.ratio =
+            PSODA_CAUTION_AFTER_FAILURE * psoda_minf(choice.ratio, failures > 1 ? 0.5F : 1.0F);
+        /* At a high order, changing h every few steps is unstable: the history rings, and each
+         * shorter step fails in its turn. Only a lower order ends that. */
+        if (family->control.setbacks >= 3 && order > 4)
+            choice.order = order - 1;
+    } else if (choice.ratio > PSODA_LEAST_SHRINK && choice.ratio < PSODA_LEAST_GROWTH &&
                (family->history.stiff ||
                 choice.ratio < ratio_for_stability(&family->switching, choice.order))) {
         choice.ratio = 1.0F;
@@ -205,6 +221,7 @@ PSODA_FN void family_conclude(solver_context *ctx, psoda_step step, const family
         if (control->hold > 0)
             return;
     }
+    control->setbacks = accepted ? 0 : control->setbacks + 1;
     const int stiff = family->history.stiff;
     const bool reviewing = accepted || (verdict == PSODA_INACCURATE && ctx->health.failures < 3);
     const step_choice choice = reviewing ? review_order(ctx, trial) : retreat(ctx, trial);

@@ -1,11 +1,19 @@
 /* Per model: the phases of an lsoda attempt, each of which a caller may run on its own:
  * predict; then evaluate, factor (if asked) and solve until the iteration stops; then decide. */
 
+/* In operations, roughly. Where a new matrix costs no more than an attempt or two, it pays to
+ * make one often and to turn to BDF early. */
+#define PSODA_ATTEMPT_COST (300 + 70 * PSODA_STATES + 2 * (PSODA_RHS_COST + PSODA_SOLVE_COST))
+#define PSODA_MATRIX_COST (1.0 * PSODA_JACOBIAN_COST + PSODA_FACTOR_COST + PSODA_SOLVE_COST)
+#define PSODA_CHEAP_MATRIX (PSODA_STATES > 0 && PSODA_MATRIX_COST < 1.5 * PSODA_ATTEMPT_COST)
+
 #define PSODA_MAX_ITERATIONS 3
 /* The matrix is made again when h times the leading coefficient has drifted this far from it. */
-#define PSODA_MAX_DRIFT 0.3F
-#define PSODA_MAX_MATRIX_AGE 20
+#define PSODA_MAX_DRIFT (PSODA_CHEAP_MATRIX ? 0.15F : 0.3F)
+#define PSODA_MAX_MATRIX_AGE (PSODA_CHEAP_MATRIX ? 12 : 20)
 #define PSODA_MAX_JACOBIAN_AGE 50
+/* Slower convergence than this blames a kept Jacobian. */
+#define PSODA_POOR_CONTRACTION 0.05F
 #define PSODA_UNKNOWN_CONTRACTION 0.7F
 
 typedef struct {
@@ -138,6 +146,8 @@ PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float ch
     const float rate = psoda_minf(psoda_rough_divide(change, trial->change), 1024.0F);
     if (!first && !noise) {
         trial->rate = psoda_maxf(rate, trial->rate);
+        if (PSODA_KEEPS_JACOBIAN && rate > PSODA_POOR_CONTRACTION)
+            corrector->jacobian_age = PSODA_MAX_JACOBIAN_AGE;
         corrector->contraction = psoda_maxf(rate, 0.2F * corrector->contraction);
     }
     const float remaining = change * psoda_minf(1.5F * corrector->contraction, 1.0F);

@@ -8,9 +8,7 @@
 
 /* How much more an attempt costs when family_is_costly, in thirty-seconds of a plain one. */
 #ifndef PSODA_COSTLY_SHARE
-#define PSODA_COSTLY_SHARE                                                     \
-    (16.0 * (PSODA_JACOBIAN_COST + PSODA_FACTOR_COST + 2 * PSODA_SOLVE_COST) / \
-     (300 + 70 * PSODA_STATES + 2 * (PSODA_RHS_COST + 2 * PSODA_SOLVE_COST)))
+#define PSODA_COSTLY_SHARE (32 * PSODA_MATRIX_COST / PSODA_ATTEMPT_COST)
 #endif
 
 /* A step whose second-order term is about the tolerance, if the solution changes on the time
@@ -34,8 +32,8 @@ PSODA_FN void family_start(solver_context *ctx)
     const family_state start = {
         {psoda_oriented(&ctx->clock, length), 1, 1, ctx->arrays.settings->start_stiff, 0},
         {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE},
-        {2, 1e4F},
-        {0.0F, 0.0F, PSODA_SWITCH_WAIT, 0}};
+        {2, 0, 1e4F},
+        {0.0F, 0.0F, PSODA_FIRST_SWITCH_WAIT, 0}};
     ctx->family = start;
     ctx->clock.h = length;
     history_start(&ctx->arrays, start.history.h);

@@ -6,6 +6,7 @@
 #include "state/key.h"
 
 #define BANNER "/* Written by polysoda-compile. */\n"
+#define WHITE_SPACE " \t\n"
 
 enum { BYTES_ON_A_LINE = 32 };
 
@@ -72,6 +73,34 @@ void print_descriptor(FILE *file, const char *name, const psoda_model_info *info
         fprintf(file, "    .gpu_image = psoda_gpu_image,\n    .gpu_keys = %#x,\n", gpu_keys);
     fprintf(file, "};\n\nconst psoda_model *%s_model(void)\n{\n", name);
     fputs("    return &psoda_built_model;\n}\n\n", file);
+}
+
+/* Whether text starts with "rhs(" or "jacobian(", after white space. */
+static bool starts_entry_point(const char *text)
+{
+    static const char *const names[] = {"rhs", "jacobian"};
+    const char *name = text + strspn(text, WHITE_SPACE);
+    for (size_t i = 0; name > text && i < sizeof names / sizeof *names; i++) {
+        if (strncmp(name, names[i], strlen(names[i])) == 0) {
+            const char *after = name + strlen(names[i]);
+            return after[strspn(after, WHITE_SPACE)] == '(';
+        }
+    }
+    return false;
+}
+
+/* nvcc takes an unmarked definition to be for the host too. If that uses the address of an
+ * unmarked helper, nvcc says nothing and drops the code. */
+void print_gpu_unit(FILE *file, const char *unit)
+{
+    for (const char *type = strstr(unit, "void"); type; type = strstr(unit, "void")) {
+        const char *rest = type + strlen("void");
+        fwrite(unit, 1, (size_t)(rest - unit), file);
+        if (starts_entry_point(rest))
+            fputs(" __device__", file);
+        unit = rest;
+    }
+    fputs(unit, file);
 }
 
 void print_gpu_image(FILE *file, psoda_bytes image)

@@ -14,6 +14,9 @@ void print_model_header(FILE *file, const char *name);
 void print_descriptor(FILE *file, const char *name, const psoda_model_info *info, unsigned cpu_keys,
                       unsigned gpu_keys);
 
+/* Marks an opaque model's rhs and jacobian as device functions. */
+void print_gpu_unit(FILE *file, const char *unit);
+
 /* Defines the array that a descriptor with GPU keys points to. */
 void print_gpu_image(FILE *file, psoda_bytes image);
 

@@ -55,11 +55,13 @@ static psoda_status write_unit(const tool_arguments *arguments, const psoda_equa
     if (status == PSODA_OK) {
         FILE *file =
             open_output(arguments->output, device == PSODA_DEVICE_CPU ? "cpu.c" : "gpu.cu");
-        if (file && device == PSODA_DEVICE_CPU)
+        if (file && device == PSODA_DEVICE_CPU) {
             print_descriptor(file, arguments->name, info, keys,
                              keys_for(arguments, info, PSODA_DEVICE_CUDA));
-        if (file)
             fputs(source.text, file);
+        } else if (file) {
+            print_gpu_unit(file, source.text);
+        }
         status = close_output(file, arguments->output, error);
     }
     free(source.text);

@@ -40,6 +40,16 @@ echo '#define FACTOR 3' >"$project/factor.h"
 expect '1.000;3.000;5.000;' "$project/build/consumer"
 expect '' find "$project/build" -path '*/slow/gpu.fatbin' ! -newer "$project/factor.h"
 
+# Where nvcc is used, a helper that is not marked for the GPU must stop the build.
+if [[ -n $(find "$project/build" -name gpu.fatbin) ]]; then
+    sed -i 's/PSODA_DEVICE//' "$project/slow.c"
+    if "$cmake" --build "$project/build" >"$work/log" 2>&1; then
+        echo 'an unmarked helper was accepted'
+        exit 1
+    fi
+    grep 'slow.c(.*error.*rate' "$work/log"
+fi
+
 PKG_CONFIG_PATH=$(dirname "$(find "$work/moved" -name polysoda.pc)")
 export PKG_CONFIG_PATH
 read -ra flags <<<"$(pkg-config --cflags --libs polysoda)"

@@ -7,5 +7,6 @@ PSODA_DEVICE double rate(double k)
 
 void rhs(double t, const double *y, const double *p, double *f)
 {
-    f[0] = -rate(p[0]) * y[0];
+    double (*const law)(double) = rate;
+    f[0] = -law(p[0]) * y[0];
 }

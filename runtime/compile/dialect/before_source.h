@@ -122,6 +122,9 @@ static __device__ void jacobian(double t, const double *y, const double *p, doub
 /* C allows narrowing in an initialiser; rhs is defined without the __device__ declared above. */
 #pragma nv_diag_suppress 2361, 2362, 20040
 
+/* Of a function or variable that lacks PSODA_DEVICE nvcc only warns, and leaves the use out. */
+#pragma nv_diag_error 20011, 20014, 20091, 20092, 20094, 20096
+
 namespace psoda_c::source
 {
 #endif

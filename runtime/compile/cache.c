@@ -48,7 +48,7 @@ static bool is_private(const char *root, const char *folder)
 
 void psoda_cache_locate(psoda_cache_entry *entry, psoda_hash *key)
 {
-    psoda_path root = {0};
+    psoda_path root;
     psoda_path real_root;
     char name[sizeof "kernels-4294967295"];
     (void)snprintf(name, sizeof name, "kernels-%u", (unsigned)geteuid());

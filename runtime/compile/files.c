@@ -21,6 +21,7 @@ const char *psoda_environment(const char *name)
 
 bool psoda_join_path(psoda_path *path, const char *folder, const char *name)
 {
+    path->text[0] = '\0';
     if (snprintf(path->text, sizeof path->text, "%s/%s", folder, name) < (int)sizeof path->text)
         return true;
     errno = ENAMETOOLONG;

@@ -34,7 +34,8 @@ static const struct {
     {"asm", C_UNREAD_WORD}, {"typeof", C_UNREAD_WORD}, {"_Complex", C_UNREAD_WORD},
     {"_Atomic", C_UNREAD_WORD}, {"_Thread_local", C_UNREAD_WORD}, {"_Generic", C_UNREAD_WORD},
     {"_Alignas", C_UNREAD_WORD}, {"_Alignof", C_UNREAD_WORD}, {"_Noreturn", C_UNREAD_WORD},
-    {"_Pragma", C_UNREAD_WORD},
+    {"_Pragma", C_UNREAD_WORD}, {"__typeof__", C_UNREAD_WORD}, {"__asm__", C_UNREAD_WORD},
+    {"__extension__", C_UNREAD_WORD}, {"__thread", C_UNREAD_WORD},
 };
 /* clang-format on */
 

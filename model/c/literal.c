@@ -11,9 +11,10 @@
 static c_expression *not_a_number(c_parser *parser, const c_token *token, const char *suffix)
 {
     const char *text = token->name->text;
-    if ((suffix[0] == 'd' || suffix[0] == 'D') && suffix[1] && strchr("+-0123456789", suffix[1]))
-        psoda_c_invalid(parser->reader, token->place, "%s is not a C number; write e for the %c",
-                        text, suffix[0]);
+    /* gcc would take Fortran's 1.0d-3 as 1.0 - 3. */
+    if ((suffix[0] == 'd' || suffix[0] == 'D') && suffix[1 + strspn(suffix + 1, "0123456789")] == 0)
+        psoda_c_refuse(parser->reader, token->place, "%s is not a C number; write e for the %c",
+                       text, suffix[0]);
     psoda_c_give_up(parser->reader, token->place, "the number %s is not understood", text);
 }
 

@@ -43,11 +43,12 @@ static c_symbol *undeclared_function(c_parser *parser, const c_token *name)
 static c_expression *undeclared_name(c_parser *parser, const c_token *name)
 {
     c_reader *reader = parser->reader;
-    c_kind result;
-    if (parser->token->kind == C_STRAY)
-        psoda_c_report_stray(reader, parser->token);
-    if (!reader->unlisted_names && !psoda_c_may_be_standard(name->name) &&
-        !psoda_c_library_result(name->name, &result) && !reader->guessing)
+    c_kind result = C_VOID;
+    /* The name of a Bessel function, with no call, is a missing variable. */
+    const bool is_function = psoda_c_library_result(name->name, &result) &&
+                             !psoda_c_is_listed(name->name->text, " y0 y1 yn j0 j1 jn ");
+    if (!is_function && !reader->unlisted_names && !reader->guessing &&
+        !psoda_c_may_be_standard(name->name))
         psoda_c_refuse(reader, name->place, "%s is not declared", name->name->text);
     psoda_c_doubt(reader, name->place, "it uses %s, which the source does not declare",
                   name->name->text);

@@ -49,8 +49,7 @@ static inline bool c_accept(c_parser *parser, int code)
 
 void psoda_c_expect(c_parser *parser, int character);
 /* The next token is not what is wanted: an error if is_certain, else opaque. */
-__attribute__((noreturn)) void psoda_c_unexpected(c_parser *parser, const char *wanted,
-                                                  bool is_certain);
+_Noreturn void psoda_c_unexpected(c_parser *parser, const char *wanted, bool is_certain);
 /* Skips from an opening bracket to just after its partner. */
 void psoda_c_skip_brackets(c_parser *parser);
 /* Counts a level of recursion; the caller takes it off parser->depth again. */

@@ -18,6 +18,13 @@ typedef struct {
     c_value t, y, p;
 } inputs;
 
+typedef struct {
+    const char *source;
+    const psoda_model_options *options;
+    psoda_reading *reading;
+    psoda_graph *graph;
+} request;
+
 enum { N_ARGUMENTS = 4 };
 
 /* ---- Entry points. ---- */
@@ -44,7 +51,7 @@ static bool has_signature(const c_type *function)
 
 #define SIGNATURE "void %s(double t, const double *y, const double *p, double *%s)"
 
-__attribute__((noreturn)) static void refuse_missing(c_reader *reader, const entry_point *entry)
+_Noreturn static void refuse_missing(c_reader *reader, const entry_point *entry)
 {
     psoda_c_refuse(reader, C_NOWHERE, "the source does not define " SIGNATURE, entry->name,
                    entry->output);
@@ -140,7 +147,7 @@ static void check_characters(c_reader *reader, const c_tokens *tokens)
             psoda_c_report_stray(reader, &tokens->items[i]);
 }
 
-static void read_model(c_machine *machine, const char *source)
+static void read_source(c_machine *machine, const char *source)
 {
     c_reader *reader = machine->reader;
     const psoda_model_options *options = reader->options;
@@ -169,34 +176,37 @@ static void read_model(c_machine *machine, const char *source)
     run(machine, &rhs, function, &given);
 }
 
-/* Apart from its caller, whose variables longjmp must not unsettle. */
-__attribute__((noinline)) static void read_until_stopped(c_machine *machine, const char *source)
+static void read_model(psoda_arena *arena, void *data)
 {
-    if (setjmp(machine->reader->stop) == 0)
-        read_model(machine, source);
+    const request *asked = data;
+    c_reader reader = {.options = asked->options, .reading = asked->reading, .arena = arena};
+    c_machine machine = {.reader = &reader, .graph = asked->graph};
+    reader.machine = &machine;
+    read_source(&machine, asked->source);
 }
 
 psoda_status psoda_read_c(const char *source, const psoda_model_options *options,
                           psoda_reading *reading, psoda_error *error)
 {
     *reading = (psoda_reading){0};
-    c_machine machine = {0};
-    c_reader reader = {.options = options, .reading = reading, .error = error, .machine = &machine};
-    machine.reader = &reader;
-    reader.status = psoda_graph_create(options->n_states, options->n_params, &machine.graph, error);
-    if (reader.status == PSODA_OK)
-        read_until_stopped(&machine, source);
-    psoda_c_free_pool(&reader);
+    psoda_graph *graph = NULL;
+    psoda_status status = psoda_graph_create(options->n_states, options->n_params, &graph, error);
+    if (status != PSODA_OK)
+        return status;
+    psoda_arena arena = {0};
+    status = psoda_arena_run(&arena, read_model, &(request){source, options, reading, graph}, NULL);
     if (options->opaque)
         (void)snprintf(reading->opaque_reason, sizeof reading->opaque_reason,
                        "the opaque option is set");
-    if (reader.status == PSODA_OK && !reading->opaque_reason[0])
-        reading->graph = machine.graph;
+    if (status == PSODA_OK && !reading->opaque_reason[0])
+        reading->graph = graph;
     else
-        psoda_graph_free(machine.graph);
-    if (reader.status != PSODA_OK) {
+        psoda_graph_free(graph);
+    if (status != PSODA_OK) {
         free(reading->text);
         *reading = (psoda_reading){0};
+        if (error)
+            *error = arena.error;
     }
-    return reader.status;
+    return status;
 }

@@ -3,17 +3,11 @@
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/error.h"
 
 enum { BLOCK_BYTES = 64 << 10, FIRST_CAPACITY = 4, CAUSE_BYTES = 400, EXCERPT_REACH = 80 };
-
-struct c_block {
-    struct c_block *next;
-    double data[];
-};
 
 /* ---- Memory. ---- */
 
@@ -23,12 +17,7 @@ static void *new_block(c_reader *reader, size_t bytes)
     if (reader->pool_bytes > C_MAX_POOL_BYTES)
         psoda_c_refuse(reader, C_NOWHERE, "reading the model takes more than the limit of %d MiB",
                        C_MAX_POOL_BYTES >> 20);
-    struct c_block *block = calloc(1, sizeof *block + bytes);
-    if (!block)
-        psoda_c_out_of_memory(reader);
-    block->next = reader->blocks;
-    reader->blocks = block;
-    return block->data;
+    return psoda_allocate(reader->arena, bytes, 1);
 }
 
 void *psoda_c_allocate(c_reader *reader, size_t bytes)
@@ -55,20 +44,9 @@ void *psoda_c_grow(c_reader *reader, void *items, int count, int *capacity, size
     return count ? memcpy(larger, items, (size_t)count * item_bytes) : larger;
 }
 
-void psoda_c_free_pool(c_reader *reader)
-{
-    while (reader->blocks) {
-        struct c_block *block = reader->blocks;
-        reader->blocks = block->next;
-        free(block);
-    }
-}
-
 void psoda_c_out_of_memory(c_reader *reader)
 {
-    reader->status =
-        PSODA_FAIL(reader->error, PSODA_OUT_OF_MEMORY, "out of memory while reading the model");
-    longjmp(reader->stop, 1);
+    PSODA_ABANDON(reader->arena, PSODA_OUT_OF_MEMORY, "out of memory while reading the model");
 }
 
 /* ---- Messages. ---- */
@@ -129,13 +107,13 @@ report(c_reader *reader, bool refused, c_place place, const char *format, va_lis
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     const char *file = reader->options->file_name ? reader->options->file_name : "model.c";
     if (refused && place == C_NOWHERE) {
-        reader->status = PSODA_FAIL(reader->error, PSODA_BAD_MODEL, "%s: %s", file, cause);
+        psoda_set_error(&reader->arena->error, PSODA_BAD_MODEL, "%s: %s", file, cause);
         return;
     }
     const location at = locate(reading->text, place);
     if (refused) {
-        reader->status = PSODA_FAIL(reader->error, PSODA_BAD_MODEL, "%s:%d: %s\n    %.*s", file,
-                                    at.line, cause, at.excerpt_length, at.excerpt);
+        psoda_set_error(&reader->arena->error, PSODA_BAD_MODEL, "%s:%d: %s\n    %.*s", file,
+                        at.line, cause, at.excerpt_length, at.excerpt);
         return;
     }
     /* The end of a long path says the most. */
@@ -156,19 +134,19 @@ report(c_reader *reader, bool refused, c_place place, const char *format, va_lis
 void psoda_c_refuse(c_reader *reader, c_place place, const char *format, ...)
 {
     REPORT(true);
-    longjmp(reader->stop, 1);
+    psoda_arena_escape(reader->arena);
 }
 
 void psoda_c_invalid(c_reader *reader, c_place place, const char *format, ...)
 {
     REPORT(!reader->guessing);
-    longjmp(reader->stop, 1);
+    psoda_arena_escape(reader->arena);
 }
 
 void psoda_c_give_up(c_reader *reader, c_place place, const char *format, ...)
 {
     REPORT(false);
-    longjmp(reader->stop, 1);
+    psoda_arena_escape(reader->arena);
 }
 
 void psoda_c_doubt(c_reader *reader, c_place place, const char *format, ...)

@@ -2,12 +2,11 @@
  *
  *   lexer -> preprocessor -> parser (a typed tree) -> machine (runs the tree, leaving a graph)
  *
- * A stage stops with longjmp, so all memory comes from one pool that is freed at the end. */
+ * A stage stops by leaving the arena's task, which frees everything. */
 #ifndef PSODA_MODEL_C_READER_H
 #define PSODA_MODEL_C_READER_H
 
-#include <setjmp.h>
-
+#include "model/arena.h"
 #include "model/c/read.h"
 
 /* docs/models.md lists these. Past the first four a model is refused; past the rest, opaque. */
@@ -50,11 +49,7 @@ typedef struct c_name c_name;
 typedef struct {
     const psoda_model_options *options;
     psoda_reading *reading;
-    psoda_error *error;
-    psoda_status status;
-    jmp_buf stop;
-
-    struct c_block *blocks;
+    psoda_arena *arena;
     char *free_space;
     size_t free_bytes, pool_bytes;
 
@@ -67,11 +62,10 @@ typedef struct {
     struct c_machine *machine;
 } c_reader;
 
-/* Zeroed memory that lasts until psoda_c_free_pool. */
+/* Zeroed memory, cut from large blocks of the arena and counted towards C_MAX_POOL_BYTES. */
 void *psoda_c_allocate(c_reader *reader, size_t bytes);
 void *psoda_c_grow(c_reader *reader, void *items, int count, int *capacity, size_t item_bytes);
-void psoda_c_free_pool(c_reader *reader);
-__attribute__((noreturn)) void psoda_c_out_of_memory(c_reader *reader);
+_Noreturn void psoda_c_out_of_memory(c_reader *reader);
 
 /* The length of the backslash-newline at text, or 0. */
 int psoda_c_splice_length(const char *text);

@@ -98,7 +98,7 @@ void psoda_c_clean_text(c_reader *reader, const char *source);
 void psoda_c_lex(c_reader *reader, const char *text, c_tokens *tokens);
 
 /* Stops with a message that names a C_STRAY. */
-__attribute__((noreturn)) void psoda_c_report_stray(c_reader *reader, const c_token *token);
+_Noreturn void psoda_c_report_stray(c_reader *reader, const c_token *token);
 
 /* tokens are what follows #define. */
 void psoda_c_define(c_reader *reader, const c_token *tokens, int count, c_place place);

@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 
+#include "model/error.h"
 #include "polysoda/graph.h"
 
 /* Starts as all zeros. */

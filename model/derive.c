@@ -117,6 +117,12 @@ static psoda_term take_total(accumulator *sums, int target)
     return total;
 }
 
+static bool is_over_budget(const deriver *derive)
+{
+    return derive->terms > MOST_GRADIENT_TERMS ||
+           derive->algebra->graph->n_nodes - derive->n_nodes > PSODA_MAX_NODES;
+}
+
 /* Leaves the gradient of a head in by_column. */
 static void chain_links(deriver *derive, int head)
 {
@@ -129,7 +135,7 @@ static void chain_links(deriver *derive, int head)
         const int below = derive->by_head.targets.items[i];
         const psoda_term weight = take_total(&derive->by_head, below);
         const node_facts *facts = &derive->facts[below];
-        if (psoda_is_zero(derive->algebra, weight) || derive->terms > MOST_GRADIENT_TERMS)
+        if (psoda_is_zero(derive->algebra, weight) || is_over_budget(derive))
             continue;
         derive->terms += facts->count;
         for (int k = 0; k < facts->count; k++) {
@@ -183,8 +189,7 @@ bool psoda_derive(const psoda_algebra *algebra, const psoda_term *f, int n,
     for (int i = 1; i < derive.n_nodes; i++) {
         if (derive.facts[i].head == i)
             find_gradient(&derive, i);
-        if (derive.terms > MOST_GRADIENT_TERMS ||
-            algebra->graph->n_nodes - derive.n_nodes > PSODA_MAX_NODES)
+        if (is_over_budget(&derive))
             return false;
     }
     for (int row = 0; row < n; row++) {

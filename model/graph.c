@@ -86,8 +86,9 @@ int psoda_graph_intern(psoda_graph *graph, psoda_node node)
         return 0;
     }
     int *bucket = find_bucket(graph, &node);
-    if (*bucket)
-        return *bucket;
+    const int existing = *bucket;
+    if (existing)
+        return existing;
     if (graph->n_nodes > graph->max_nodes) {
         psoda_set_error(&graph->error, PSODA_BAD_MODEL,
                         "the model needs more than %d operations, which is the limit for a graph",

@@ -53,8 +53,26 @@ bool psoda_pattern_has(const psoda_pattern *pattern, int row, int column)
                    sizeof column, compare_ints) != NULL;
 }
 
+/* Colouring looks at each pair of entries in a row. Rows that are long enough to make that slow
+ * need many colours in any case. */
+static bool is_worth_colouring(const psoda_pattern *pattern)
+{
+    const double most_pairs = 2e9;
+    double pairs = 0.0;
+    for (int row = 0; row < pattern->n; row++) {
+        const double length = pattern->starts[row + 1] - pattern->starts[row];
+        pairs += length * length / 2.0;
+    }
+    return pairs <= most_pairs;
+}
+
 int psoda_colour_columns(psoda_arena *arena, const psoda_pattern *pattern, int *colours)
 {
+    if (!is_worth_colouring(pattern)) {
+        for (int column = 0; column < pattern->n; column++)
+            colours[column] = column;
+        return pattern->n;
+    }
     const psoda_pattern by_column = transpose(arena, pattern);
     int *barred_for = PSODA_NEW(arena, int, pattern->n + 1); /* for each colour, a column plus 1 */
     int count = 0;

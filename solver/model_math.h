@@ -78,12 +78,6 @@ PSODA_FN psoda_real psoda_one_if(psoda_mask mask)
     return psoda_select(mask, psoda_broadcast(1.0), psoda_broadcast(0.0));
 }
 
-PSODA_FN psoda_real psoda_finite_or_zero(psoda_real x)
-{
-    return psoda_select(psoda_size_of(x) < psoda_size_of(psoda_broadcast(PSODA_INFINITY)), x,
-                        psoda_broadcast(0.0));
-}
-
 #if PSODA_GPU
 
 /* The compiler may not fuse this: the generator has said where to. */
@@ -100,6 +94,12 @@ PSODA_FN double psoda_fmin(double a, double b)
 PSODA_FN double psoda_fmax(double a, double b)
 {
     return fmax(a, b);
+}
+
+/* One comparison of the high word as a float, for which anything past 1e306 is not finite. */
+PSODA_FN double psoda_finite_or_zero(double x)
+{
+    return fabsf(__int_as_float(__double2hiint(x))) < (float)PSODA_INFINITY ? x : 0.0;
 }
 
 PSODA_FN double psoda_rsqrt(double x)
@@ -138,9 +138,10 @@ PSODA_FN double psoda_invert(double x)
     return __dmul_rn(psoda_centred_inverse(x), psoda_centring_scale(x));
 }
 
+/* Scaling a first is exact, unless the quotient itself is out of range. */
 PSODA_FN double psoda_divide(double a, double b)
 {
-    return __dmul_rn(__dmul_rn(a, psoda_centred_inverse(b)), psoda_centring_scale(b));
+    return __dmul_rn(__dmul_rn(a, psoda_centring_scale(b)), psoda_centred_inverse(b));
 }
 
 /* 1 / (x sqrt(x)), as guess^3 (1 - miss)^(-3/2). The guess is infinite for a subnormal x, as the
@@ -151,7 +152,7 @@ PSODA_FN double psoda_rsqrt_cubed(double x)
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
     const double square = __dmul_rn(guess, guess);
     const double miss = psoda_tame(fma(-x, square, 1.0));
-    return __dmul_rn(__dmul_rn(square, guess), fma(miss, fma(miss, 1.875, 1.5), 1.0));
+    return __dmul_rn(__dmul_rn(square, fabs(guess)), fma(miss, fma(miss, 1.875, 1.5), 1.0));
 }
 
 #else
@@ -159,6 +160,12 @@ PSODA_FN double psoda_rsqrt_cubed(double x)
 PSODA_FN psoda_real psoda_multiply(psoda_real a, psoda_real b)
 {
     return a * b;
+}
+
+PSODA_FN psoda_real psoda_finite_or_zero(psoda_real x)
+{
+    return psoda_select(psoda_size_of(x) < psoda_size_of(psoda_broadcast(PSODA_INFINITY)), x,
+                        psoda_broadcast(0.0));
 }
 
 /* The C library's fmin and fmax are calls. */

@@ -66,7 +66,7 @@ static psoda_word tabulate_numbers(roller *roll, const char *at)
         varies = varies || items[k] != items[0] || signbit(items[k]) != signbit(items[0]);
     roll->numbers.count = 0;
     if (!varies)
-        return psoda_number_word(items[0]);
+        return psoda_number_word(count > 0 ? items[0] : 0.0);
     const psoda_word element = start_table(roll, "double", at);
     for (int k = 0; k < count; k++)
         psoda_print(roll->tables, "%s%s", psoda_separator(k), psoda_number_word(items[k]).text);
@@ -204,7 +204,8 @@ static void print_loop(roller *roll, const loop *tasks, int number)
 /* ---- The whole. A loop may run in several stretches, as the values that it needs arrive. ---- */
 
 typedef struct {
-    PSODA_LIST(loop) loops;
+    loop *loops;
+    int n_loops;
     psoda_ints run_loops, run_begins, run_ends;
 } program;
 
@@ -213,15 +214,14 @@ static program group_tasks(const roller *roll)
     psoda_arena *arena = roll->arena;
     program made = {0};
     int *numbers = PSODA_NEW(arena, int, 2 * roll->found.shapes->n_nodes); /* of loops, plus 1 */
+    made.loops = PSODA_NEW(arena, loop, 2 * roll->found.shapes->n_nodes);
     for (int k = 0, previous = 0; k < roll->found.tasks.count; k++) {
         const psoda_task *task = &roll->found.tasks.items[k];
         int *number = &numbers[2 * task->shape + (task->store != NULL)];
-        if (!*number) {
-            PSODA_PUSH(arena, made.loops, (loop){0});
-            *number = made.loops.count;
-        }
-        loop *tasks = &made.loops.items[*number - 1];
-        if (*number != previous) {
+        if (!*number)
+            *number = ++made.n_loops;
+        loop *tasks = &made.loops[*number - 1];
+        if (k == 0 || *number != previous) {
             PSODA_PUSH(arena, made.run_loops, *number - 1);
             PSODA_PUSH(arena, made.run_begins, tasks->count);
             PSODA_PUSH(arena, made.run_ends, tasks->count);
@@ -245,7 +245,7 @@ int psoda_emit_rolled(psoda_text *tables, psoda_text *body, const psoda_routine 
     roller roll = {.arena = body->arena, .tables = tables, .body = body, .names = names};
     roll.found = psoda_find_tasks(roll.arena, routine);
     const program made = group_tasks(&roll);
-    if (made.loops.count == 0)
+    if (made.n_loops == 0)
         return 0;
     const psoda_word begin = tabulate_runs(&roll, made.run_begins);
     const psoda_word end = tabulate_runs(&roll, made.run_ends);
@@ -256,8 +256,8 @@ int psoda_emit_rolled(psoda_text *tables, psoda_text *body, const psoda_routine 
                 "        const int begin = %s, end = %s;\n"
                 "        switch (%s) {\n",
                 made.run_loops.count, begin.text, end.text, which.text);
-    for (int k = 0; k < made.loops.count; k++)
-        print_loop(&roll, &made.loops.items[k], k);
+    for (int k = 0; k < made.n_loops; k++)
+        print_loop(&roll, &made.loops[k], k);
     psoda_print(body, "        }\n"
                       "    }\n");
     return roll.found.n_work;

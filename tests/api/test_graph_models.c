@@ -5,7 +5,7 @@
 #include "tests/support/solving.h"
 #include "tests/support/source.h"
 
-enum { RESULTS = 4, STATES = 2 + RESULTS, PARAMS = 2 * RESULTS };
+enum { RESULTS = 4, STATES = 2 + RESULTS, PARAMS = 2 * RESULTS + 1 };
 
 /* y[0] and y[1] stay fixed. Each other state grows at the rate by which a result misses C's, in
  * ulps. A comparison would switch the fast arithmetic off, so infinities are clamped instead, in
@@ -13,7 +13,7 @@ enum { RESULTS = 4, STATES = 2 + RESULTS, PARAMS = 2 * RESULTS };
 static const test_model arithmetic = {
     .rhs = "static double low(double x) { return fmin(fmax(x, -1.79e308), 1.79e308); }\n"
            "static double high(double x) { return fmax(fmin(x, 1.79e308), -1.79e308); }\n" RHS(
-               "const double a = y[0], b = y[1];\n"
+               "const double a = y[0], b = y[1] * p[8];\n"
                "const double got[] = {a / b, 1 / b, 1 / sqrt(b), 1 / (b * sqrt(b))};\n"
                "f[0] = f[1] = 0;\n"
                "for (int k = 0; k < 4; k++) {\n"
@@ -30,7 +30,8 @@ static void set_up_division(double a, double b, double *y0, double *params)
         b = 1.0;
     const double wanted[] = {a / b, 1 / b, 1 / sqrt(b), (double)(1 / (b * sqrtl(b)))};
     y0[0] = a;
-    y0[1] = b;
+    y0[1] = fabs(b);
+    params[PARAMS - 1] = copysign(1.0, b); /* a state would lose the sign of a zero */
     for (int k = 0; k < RESULTS; k++) {
         const double size = isfinite(wanted[k]) ? fabs(wanted[k]) : 1.0;
         /* In C, b sqrt(b) overflows just before its inverse would be too small to hold. */
@@ -63,7 +64,7 @@ START_TEST(division_is_within_a_few_ulps_over_the_whole_range)
         for (int k = 0; k < RESULTS; k++) {
             const double ulps = test_row(&result, i, 0)[2 + k];
             if (!(ulps <= 3.0))
-                ck_abort_msg("result %d for a = %a, b = %a is off by %g ulps", k, y0[i * STATES],
+                ck_abort_msg("result %d for a = %a, |b| = %a is off by %g ulps", k, y0[i * STATES],
                              y0[i * STATES + 1], ulps);
         }
     }
@@ -171,6 +172,21 @@ START_TEST(reaction_network_with_2000_states)
 }
 END_TEST
 
+START_TEST(a_jacobian_too_large_to_derive)
+{
+    const size_t n = 1100;
+    double *y0 = test_allocate(n, sizeof *y0);
+    double *wanted = test_allocate(n, sizeof *wanted);
+    for (size_t i = 0; i < n; i++) {
+        /* The sum s obeys s' = s^2, and so falls from -1 to -1/2. */
+        y0[i] = -1.0 / (double)n;
+        wanted[i] = y0[i] / 2.0;
+    }
+    const test_result result = solve_graph(mean_field_graph((int)n, true), y0, NULL);
+    assert_row("mean field", &result, 1, 0, wanted, (test_margin){1e-4, 0.0});
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("graph models");
@@ -178,5 +194,6 @@ Suite *test_suite(void)
     test_add(suite, an_infinite_divisor_gives_zero, LSODA_GRAPH);
     test_add(suite, heat_equation_with_2000_states, LSODA_GRAPH | ONESTEP_GRAPH);
     test_add(suite, reaction_network_with_2000_states, LSODA_GRAPH | ONESTEP_GRAPH);
+    test_add(suite, a_jacobian_too_large_to_derive, AUTO_GRAPH);
     return suite;
 }

@@ -83,6 +83,23 @@ psoda_graph *heat_graph(int n)
     return graph;
 }
 
+psoda_graph *mean_field_graph(int n, bool all_coupled)
+{
+    psoda_graph *graph = empty_graph(n, 0);
+    psoda_expr sum = psoda_graph_constant(graph, 0.0);
+    for (int i = 0; i < n; i++) {
+        const psoda_expr y = psoda_graph_state(graph, i);
+        sum = psoda_graph_select(graph, y, psoda_graph_binary(graph, PSODA_OP_ADD, sum, y), sum);
+    }
+    for (int i = 0; i < n; i++) {
+        const psoda_expr drive = all_coupled || i == 0 ? sum : psoda_graph_state(graph, 0);
+        psoda_graph_set_derivative(
+            graph, i,
+            psoda_graph_binary(graph, PSODA_OP_MULTIPLY, drive, psoda_graph_state(graph, i)));
+    }
+    return graph;
+}
+
 static psoda_expr random_operation(psoda_graph *graph, psoda_expr a, psoda_expr b, psoda_expr c)
 {
     static const psoda_op plain[] = {PSODA_OP_ADD,      PSODA_OP_ADD,  PSODA_OP_SUBTRACT,

@@ -14,6 +14,10 @@ psoda_graph *network_graph(int n);
 /* The heat equation on n points between zeros, with diffusivity p[0]. */
 psoda_graph *heat_graph(int n);
 
+/* Each state grows at a rate in proportion to itself and to a sum over all the states; without
+ * all_coupled, only the first does. The sum has a select for each term. */
+psoda_graph *mean_field_graph(int n, bool all_coupled);
+
 /* Random expressions in t and three parameters, finite for inputs from 0.5 to 1.5. */
 psoda_graph *random_graph(int n_states, int operations);
 

@@ -147,12 +147,12 @@ Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("emitted");
     test_add_loop(suite, every_operation, AUTO_GRAPH, EMITTED_FORMS);
-    test_add_loop(suite, random_expressions, AUTO_GRAPH, 3 * EMITTED_FORMS);
+    test_add_loop(suite, random_expressions, AUTO_GRAPH, 3UL * EMITTED_FORMS);
     test_add(suite, many_unlike_expressions, AUTO_GRAPH);
     test_add_loop(suite, reaction_network, AUTO_GRAPH, EMITTED_FORMS);
     test_add(suite, a_stencil_takes_the_same_code_at_any_size, AUTO_GRAPH);
     test_add(suite, deep_expressions, AUTO_GRAPH);
-    test_add_loop(suite, test_set_problems, AUTO_GRAPH, 2 * TESTSET_PROBLEMS);
-    test_add_loop(suite, workloads, AUTO_GRAPH, 2 * BENCH_N_WORKLOADS);
+    test_add_loop(suite, test_set_problems, AUTO_GRAPH, 2UL * TESTSET_PROBLEMS);
+    test_add_loop(suite, workloads, AUTO_GRAPH, 2UL * BENCH_N_WORKLOADS);
     return suite;
 }

@@ -177,27 +177,9 @@ START_TEST(work_on_parameters_is_done_once)
 }
 END_TEST
 
-/* With all_coupled, every state is driven by the sum; otherwise only the first. */
-static psoda_graph *mean_field(int n, bool all_coupled)
-{
-    psoda_graph *graph = empty_graph(n, 0);
-    psoda_expr sum = psoda_graph_constant(graph, 0.0);
-    for (int i = 0; i < n; i++) {
-        const psoda_expr y = psoda_graph_state(graph, i);
-        sum = psoda_graph_select(graph, y, psoda_graph_binary(graph, PSODA_OP_ADD, sum, y), sum);
-    }
-    for (int i = 0; i < n; i++) {
-        const psoda_expr drive = all_coupled || i == 0 ? sum : psoda_graph_state(graph, 0);
-        psoda_graph_set_derivative(
-            graph, i,
-            psoda_graph_binary(graph, PSODA_OP_MULTIPLY, drive, psoda_graph_state(graph, i)));
-    }
-    return graph;
-}
-
 START_TEST(a_long_sum_has_a_jacobian_of_linear_cost)
 {
-    const psoda_model_info info = info_of(mean_field(PSODA_MAX_STATES, false), defaults);
+    const psoda_model_info info = info_of(mean_field_graph(PSODA_MAX_STATES, false), defaults);
     ck_assert_int_eq(info.jacobian, PSODA_JACOBIAN_EXACT);
     ck_assert_int_eq(info.matrix, PSODA_MATRIX_SPARSE);
     ck_assert_uint_eq(info.nonzeros, 3 * PSODA_MAX_STATES - 2);
@@ -207,7 +189,7 @@ END_TEST
 
 START_TEST(a_huge_jacobian_is_left_to_differences)
 {
-    const psoda_model_info info = info_of(mean_field(1100, true), defaults);
+    const psoda_model_info info = info_of(mean_field_graph(1100, true), defaults);
     ck_assert_int_eq(info.jacobian, PSODA_JACOBIAN_DIFFERENCES);
     ck_assert_int_eq(info.matrix, PSODA_MATRIX_DENSE);
     ck_assert_ptr_null(info.opaque_reason);

@@ -82,7 +82,7 @@ static psoda_pattern pattern_for(psoda_arena *arena, const example *given)
             PSODA_PUSH(arena, entries, (psoda_entry){k / n, k % n});
     }
     const psoda_pattern pattern = psoda_pattern_of(arena, n, entries.items, entries.count);
-    ck_assert_int_eq(2 * pattern.starts[n], entries.count);
+    ck_assert_int_eq(pattern.starts[n], entries.count / 2);
     return pattern;
 }
 

@@ -74,18 +74,31 @@ const c_header *psoda_c_find_header(const char *name)
     return NULL;
 }
 
+static bool starts_with_any(const char *text, const char *const *prefixes, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (strncmp(text, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
 bool psoda_c_may_be_standard(const c_name *name)
 {
-    static const char *const prefixes[] = {"_",     "M_",    "FP_",    "HUGE_",  "MATH_", "DBL_",
-                                           "FLT_",  "LDBL_", "INT",    "UINT",   "CHAR_", "LONG_",
-                                           "SIZE_", "SHRT_", "LLONG_", "PSODA_", "psoda_"};
-    for (int i = 0; i < C_COUNT(prefixes); i++)
-        if (strncmp(name->text, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return psoda_c_is_listed(name->text,
-                             " NULL bool true false size_t ptrdiff_t wchar_t max_align_t float_t "
-                             "double_t offsetof signgam math_errhandling MAXFLOAT DECIMAL_DIG "
-                             "SCHAR_MIN SCHAR_MAX UCHAR_MAX USHRT_MAX ULONG_MAX ULLONG_MAX "
-                             "PTRDIFF_MIN PTRDIFF_MAX linux unix L u U u8 R ") ||
-           (strstr(name->text, "int") && strcmp(name->text + name->length - 2, "_t") == 0);
+    static const char *const prefixes[] = {"_",    "FP_",   "HUGE_VAL", "MATH_ERR", "DBL_",
+                                           "FLT_", "LDBL_", "PSODA_",   "psoda_"};
+    static const char *const integers[] = {"INT",   "UINT",   "CHAR",     "SCHAR",  "UCHAR",
+                                           "WCHAR", "SHRT",   "USHRT",    "LONG",   "ULONG",
+                                           "LLONG", "ULLONG", "SIZE_MAX", "PTRDIFF"};
+    const char *text = name->text;
+    const char *last = strrchr(text, '_');
+    const char *ending = last ? last : "";
+    if (starts_with_any(text, integers, C_COUNT(integers)))
+        return psoda_c_is_listed(ending, " _MIN _MAX _BIT _C ");
+    if (strncmp(text, "M_", 2) == 0) /* M_PIl, but not M_EARTH */
+        return strchr("lf", text[name->length - 1]) != NULL;
+    return starts_with_any(text, prefixes, C_COUNT(prefixes)) ||
+           (strstr(text, "int") && strcmp(ending, "_t") == 0) ||
+           psoda_c_is_listed(text, " NULL bool true false size_t ptrdiff_t wchar_t max_align_t "
+                                   "float_t double_t offsetof signgam math_errhandling MAXFLOAT "
+                                   "DECIMAL_DIG linux unix ");
 }

@@ -5,6 +5,8 @@
 
 #include "model/c/machine.h"
 
+enum { CALL_STEPS = 16 }; /* for finding the function */
+
 typedef enum {
     MATH,       /* an operation of the graph */
     TO_INTEGER, /* the same, with an integer result */
@@ -169,6 +171,7 @@ c_value psoda_c_call_library(c_machine *machine, const c_expression *call, const
                              int count)
 {
     const c_name *name = call->symbol->name;
+    psoda_c_spend(machine->reader, call->place, CALL_STEPS);
     routine called;
     const bool is_standard = find_routine(name, &called);
     /* The source may define its own later, or declare this one with another type. */

@@ -43,6 +43,8 @@ static c_symbol *undeclared_function(c_parser *parser, const c_token *name)
 static c_expression *undeclared_name(c_parser *parser, const c_token *name)
 {
     c_reader *reader = parser->reader;
+    if (parser->token->kind == C_STRING || parser->token->kind == C_CHARACTER)
+        psoda_c_give_up(reader, name->place, "it uses a wide string or character");
     c_kind result = C_VOID;
     /* The name of a Bessel function, with no call, is a missing variable. */
     const bool is_function = psoda_c_library_result(name->name, &result) &&

@@ -71,7 +71,8 @@ static const char *const exact[] = {
     RHS("double k0 = 1, k1 = FIRST(1, (2, 5), N), k2 = ALIAS(NONE()) + JOIN(1, , 2), SQ = 2;"
         "EACH(SET) f[0] *= SQ;"),
     "#ifndef __MODEL_H__\n#define __MODEL_H__\n#include <math.h>\n#ifndef M_PI\n#define M_PI 3\n#endif\n"
-    "#define LEVEL 2\n#if LEVEL > 2 || defined(OTHER)\n#error no\n#elif defined LEVEL && (1 << 40) > UNSET\n"
+    "#if !defined L && !defined M_EARTH && !defined INTERVAL\n#define LEVEL 2\n#endif\n"
+    "#if LEVEL > 2 || defined(OTHER)\n#error no\n#elif defined LEVEL && (1 << 40) > UNSET\n"
     "#define A 1\n#if 0\ndon't read @ this\n#else\n#undef A\n#define A 2\n#endif\n#else\n#define A 3\n#endif\n"
     "#ifdef __cplusplus\nextern \"C\" {\n#endif\n#pragma GCC diagnostic ignored \"-Wall\"\n#endif\n"
     RHS("f[0] = A * M_PI + M_E + M_SQRT1_2; f[1] = y[0] < INFINITY ? M_LN10 : NAN; f[2] = -HUGE_VAL;"),

@@ -88,9 +88,8 @@ static void write_and_compile(psoda_arena *arena, void *data)
     memcpy(&asked->code->call, &function, sizeof function);
 }
 
-emitted compile_emitted(psoda_graph *graph, int form)
+static emitted compile(const psoda_graph *graph, int form)
 {
-    test_defer(free_graph, graph);
     psoda_equations *equations;
     psoda_error error;
     ck_assert_msg(psoda_equations_from_graph(graph, NULL, &equations, &error) == PSODA_OK, "%s",
@@ -107,6 +106,17 @@ emitted compile_emitted(psoda_graph *graph, int form)
     ck_assert_int_eq(psoda_arena_run(&arena, write_and_compile, &asked, NULL), PSODA_OK);
     psoda_equations_free(equations);
     return code;
+}
+
+emitted compile_emitted(psoda_graph *graph, int form)
+{
+    test_defer(free_graph, graph);
+    return compile(graph, form);
+}
+
+emitted compile_emitted_again(const emitted *code, int form)
+{
+    return compile(code->graph, form);
 }
 
 void run_emitted(const emitted *code, double t, const double *y, const double *p)

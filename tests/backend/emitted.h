@@ -17,6 +17,7 @@ typedef struct {
 
 /* Takes over the graph. Everything is freed when the test ends. */
 emitted compile_emitted(psoda_graph *graph, int form);
+emitted compile_emitted_again(const emitted *code, int form);
 
 void run_emitted(const emitted *code, double t, const double *y, const double *p);
 

@@ -158,3 +158,44 @@ psoda_graph *random_graph(int n_states, int operations)
     }
     return graph;
 }
+
+static psoda_expr tangle(psoda_graph *graph, psoda_expr a, psoda_expr b, psoda_expr c)
+{
+    static const psoda_op binary[] = {PSODA_OP_ADD,      PSODA_OP_ADD, PSODA_OP_SUBTRACT,
+                                      PSODA_OP_SUBTRACT, PSODA_OP_AND, PSODA_OP_FMAX};
+    switch (draw(12)) {
+    case 0:
+    case 1:
+        return psoda_graph_unary(graph, PSODA_OP_NEGATE, a);
+    case 2:
+        return TIMES(NUMBER(draw(5) - 2), a);
+    case 3:
+        return TIMES(psoda_graph_param(graph, 0), a);
+    case 4:
+        return psoda_graph_select(graph, STATE(draw(graph->n_states)), b, c);
+    case 5:
+        return draw(2) ? psoda_graph_time(graph) : NUMBER(draw(5) - 2);
+    case 6:
+        return STATE(draw(graph->n_states));
+    default:
+        return psoda_graph_binary(graph, binary[draw(COUNT(binary))], a, b);
+    }
+}
+
+psoda_graph *tangled_graph(int n_states)
+{
+    enum { RECENT = 5 };
+    psoda_graph *graph = empty_graph(n_states, 1);
+    psoda_expr recent[RECENT];
+    for (int i = 0; i < n_states; i++) {
+        for (int k = 0; k < RECENT && i % 4 == 0; k++)
+            recent[k] = STATE(draw(n_states));
+        for (int k = draw(12); k > 0; k--) {
+            const int place = draw(RECENT);
+            const psoda_expr b = recent[draw(RECENT)];
+            recent[place] = tangle(graph, recent[place], b, recent[draw(RECENT)]);
+        }
+        psoda_graph_set_derivative(graph, i, recent[draw(RECENT)]);
+    }
+    return graph;
+}

@@ -18,6 +18,10 @@ psoda_graph *heat_graph(int n);
  * all_coupled, only the first does. The sum has a select for each term. */
 psoda_graph *mean_field_graph(int n, bool all_coupled);
 
+/* Sums, signs, multiples and truths of recent nodes, shared in every way. Its values are whole
+ * numbers if those of t, y and its one parameter are. */
+psoda_graph *tangled_graph(int n_states);
+
 /* Random expressions in t and three parameters, finite for inputs from 0.5 to 1.5. */
 psoda_graph *random_graph(int n_states, int operations);
 

@@ -59,6 +59,31 @@ START_TEST(random_expressions)
 }
 END_TEST
 
+/* Whole numbers leave no room for rounding. */
+START_TEST(both_forms_are_exact_on_whole_numbers)
+{
+    const int n = 100 + _i;
+    psoda_graph *graph = tangled_graph(n);
+    const emitted rolled = compile_emitted(graph, ROLLED);
+    const emitted straight = compile_emitted_again(&rolled, STRAIGHT);
+    double *y = random_values(n, -3.0, 3.0);
+    double *wanted = test_allocate((size_t)n, sizeof *wanted);
+    const double p = -2.0;
+    for (int i = 0; i < n; i++)
+        y[i] = round(y[i]);
+    run_emitted(&rolled, 3.0, y, &p);
+    run_emitted(&straight, 3.0, y, &p);
+    ck_assert(psoda_graph_evaluate(graph, 3.0, y, &p, wanted));
+    for (int i = 0; i < n; i++) {
+        bool same = rolled.f[i] == wanted[i] && straight.f[i] == wanted[i] &&
+                    rolled.dfdt[i] == straight.dfdt[i];
+        for (int j = 0; j < n; j++)
+            same = same && rolled.dfdy[i * n + j] == straight.dfdy[i * n + j];
+        ck_assert_msg(same, "row %d differs", i);
+    }
+}
+END_TEST
+
 /* More shapes than the rolled form has room for. */
 START_TEST(many_unlike_expressions)
 {
@@ -148,6 +173,7 @@ Suite *test_suite(void)
     Suite *suite = test_create_suite("emitted");
     test_add_loop(suite, every_operation, AUTO_GRAPH, EMITTED_FORMS);
     test_add_loop(suite, random_expressions, AUTO_GRAPH, 3UL * EMITTED_FORMS);
+    test_add_loop(suite, both_forms_are_exact_on_whole_numbers, AUTO_GRAPH, 3);
     test_add(suite, many_unlike_expressions, AUTO_GRAPH);
     test_add_loop(suite, reaction_network, AUTO_GRAPH, EMITTED_FORMS);
     test_add(suite, a_stencil_takes_the_same_code_at_any_size, AUTO_GRAPH);

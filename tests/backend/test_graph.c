@@ -170,6 +170,17 @@ START_TEST(the_zeros_of_a_table_cost_nothing)
 }
 END_TEST
 
+START_TEST(source_may_have_a_byte_order_mark_and_crlf)
+{
+    const char *source = "\xef\xbb\xbf#define RATE \\\r\n 2\r\n" RHS("f[0] = RATE * y[0];\r\n");
+    const psoda_model_options options = {.n_states = 1};
+    psoda_model *model;
+    ck_assert_int_eq(psoda_model_from_source(source, &options, &model, NULL), PSODA_OK);
+    ck_assert_ptr_null(psoda_model_describe(model)->opaque_reason);
+    psoda_model_free(model);
+}
+END_TEST
+
 START_TEST(work_on_parameters_is_done_once)
 {
     const char *source = RHS("f[0] = exp(-p[0] / p[1]) * y[0] / p[2] + pow(y[0], 2);");
@@ -274,6 +285,7 @@ Suite *test_suite(void)
                                   checks_options,
                                   refuses_what_the_graph_contradicts,
                                   the_zeros_of_a_table_cost_nothing,
+                                  source_may_have_a_byte_order_mark_and_crlf,
                                   work_on_parameters_is_done_once,
                                   a_long_sum_has_a_jacobian_of_linear_cost,
                                   a_huge_jacobian_is_left_to_differences,

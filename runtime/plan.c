@@ -1,5 +1,7 @@
 #include "runtime/plan.h"
 
+#include <math.h>
+
 #include "model/error.h"
 
 #define ENDING(name) (1U << (name))
@@ -10,11 +12,9 @@
 /* Above this size, only a system whose pivots failed is worth a dense LU. */
 enum { MAX_STATES_FOR_PIVOTED_RETRY = 128 };
 
-static const bool onestep_ready = false;
-
 static bool has_onestep(const psoda_model_info *info)
 {
-    return onestep_ready && info->jacobian != PSODA_JACOBIAN_DIFFERENCES;
+    return info->jacobian != PSODA_JACOBIAN_DIFFERENCES;
 }
 
 static unsigned onestep_order(const psoda_model_info *info, double rtol)
@@ -112,8 +112,8 @@ psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, 
 unsigned psoda_keys_needed(const psoda_model_info *info, psoda_method method, psoda_device device)
 {
     unsigned keys = 0;
-    double rtol = 1.0;
-    for (int decade = 0; decade <= 17; decade++, rtol /= 10) {
+    for (int decade = 0; decade <= 17; decade++) {
+        const double rtol = pow(10, -decade);
         psoda_plan plan;
         if (psoda_make_plan(info, method, rtol, device, ~0U, &plan, NULL) == PSODA_OK)
             keys |= keys_of(&plan);

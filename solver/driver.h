@@ -4,7 +4,7 @@
  *   family_start(ctx)             y and f hold the initial values; proposes clock.h
  *   family_demand(ctx)            a number whose maximum over the lanes comes back in psoda_step
  *   family_is_costly(ctx)         whether the next attempt does rare work worth gathering lanes for
- *   family_stops_at_outputs(ctx)  whether the next step must end on an output, not pass it
+ *   family_stops_at_outputs(ctx)  whether a step should end on a lone output, not pass it
  *   family_attempt(ctx, step, trial)  tries the step and returns the verdict
  *   family_interpolate(ctx, step, back)  sets y, at back step lengths before an accepted step's end
  *   family_conclude(ctx, step, trial, verdict)  takes or drops the step, and proposes clock.h
@@ -125,6 +125,14 @@ PSODA_FN void start_clock(solver_context *ctx, double t0, output_table outputs)
     ctx->counts = no_counts;
 }
 
+/* A kernel that lacks the formula which the family wants next leaves the system to another. */
+PSODA_FN void hand_on_if_needed(solver_context *ctx)
+{
+    const int formula = family_is_stiff(ctx) ? PSODA_KEY_ROSENBROCK : PSODA_KEY_EXPLICIT;
+    if (!PSODA_IS_LSODA && !(PSODA_KEY & formula) && ctx->health.ending == PSODA_RUNNING)
+        ctx->health.ending = PSODA_HANDED_ON;
+}
+
 /* Begins a system whose parameters are in place. It may end at once. */
 PSODA_FN void driver_start(solver_context *ctx, double t0, const double *y0, output_table outputs)
 {
@@ -152,6 +160,7 @@ PSODA_FN void driver_start(solver_context *ctx, double t0, const double *y0, out
         ctx->health.ending = ending;
     if (a->settings->first_step > 0.0)
         clock->h = a->settings->first_step;
+    hand_on_if_needed(ctx);
 }
 
 PSODA_FN void give_up(psoda_health *health, int ending)
@@ -168,10 +177,12 @@ PSODA_FN void review_pace(solver_context *ctx)
     const double covered = ctx->clock.origin - health->pace_mark;
     const float pace = (float)(covered * psoda_rough_reciprocal(psoda_time_left(&ctx->clock)));
     const float hopeless = PSODA_PACE_STEPS / (100.0F * (float)ctx->arrays.settings->max_steps);
+    /* With an output every few steps, the outputs set the pace, and only while they last. */
+    const bool led_by_outputs = ctx->clock.to_output < covered * (4.0 / PSODA_PACE_STEPS);
     if (ctx->counts.steps > PSODA_PACE_STEPS && pace < hopeless && health->pace < hopeless &&
-        pace <= health->pace)
+        pace <= 1.01F * health->pace && !led_by_outputs)
         give_up(health, PSODA_NO_PROGRESS);
-    health->pace = pace;
+    health->pace = led_by_outputs ? hopeless : pace;
     health->pace_mark = ctx->clock.origin;
 }
 
@@ -218,23 +229,46 @@ PSODA_FN void review_rejection(solver_context *ctx, psoda_step step, psoda_verdi
         health->ending = PSODA_BAD_PIVOTS;
 }
 
+/* Fits a step to an output or a stop that is within two of it, and returns where it ends. */
+PSODA_FN double fit_step(const solver_context *ctx, output_table outputs, psoda_step *step)
+{
+    const psoda_clock *clock = &ctx->clock;
+    const bool has_later_output = clock->next_output + 1 < outputs.count;
+    const bool likes_to_land = family_stops_at_outputs(ctx);
+    /* A hair's stretch saves a last step that would be all rounding. */
+    const double reach = psoda_fma(step->length, 1.0 + 1e-9, clock->elapsed);
+    double stop = clock->to_stop;
+    if (likes_to_land && has_later_output &&
+        output_time(ctx, outputs, clock->next_output + 1) - clock->origin > reach)
+        stop = clock->to_output;
+
+    const double left = psoda_max(stop - clock->elapsed, PSODA_SHORTEST_STEP);
+    if (reach >= stop)
+        step->length = left;
+    else if (likes_to_land && left < 2 * step->length) /* two equal steps err less */
+        step->length = psoda_max(left / 2, ctx->arrays.settings->min_step);
+    const double end = reach >= stop ? stop : clock->elapsed + step->length;
+    step->has_output = end >= clock->to_output && has_later_output;
+    step->interpolates = step->has_output && end > clock->to_output;
+    return end;
+}
+
 /* Makes one attempt. A rejected lane simply attempts again, so it never holds its warp in a
  * private retry loop. demand is family_demand(ctx), or more. */
 PSODA_FN void driver_attempt(solver_context *ctx, output_table outputs, int demand)
 {
     psoda_clock *clock = &ctx->clock;
     const psoda_settings *settings = ctx->arrays.settings;
-    const double stop = family_stops_at_outputs(ctx) ? clock->to_output : clock->to_stop;
     const double cap = PSODA_AUTONOMOUS ? settings->max_step : clock->h_cap;
     const double wanted = psoda_max(psoda_min(clock->h, cap), settings->min_step);
-    /* A hair's stretch saves a last step that would be all rounding. */
-    const bool lands = psoda_fma(wanted, 1.0 + 1e-9, clock->elapsed) >= stop;
-    const double end = lands ? stop : clock->elapsed + wanted;
-    psoda_step step;
-    step.length = lands ? psoda_max(stop - clock->elapsed, PSODA_SHORTEST_STEP) : wanted;
+    psoda_step step = {wanted, 0.0, false, false, demand};
+    double end = clock->elapsed + wanted;
+    bool reaches_output = false;
+    if (PSODA_RARELY(end + wanted >= clock->to_output)) {
+        end = fit_step(ctx, outputs, &step);
+        reaches_output = end >= clock->to_output;
+    }
     step.h = psoda_oriented(clock, step.length);
-    step.has_output = end >= clock->to_output && clock->next_output + 1 < outputs.count;
-    step.demand = demand;
 
     family_trial trial;
     const psoda_verdict verdict = family_attempt(ctx, step, &trial);
@@ -243,7 +277,7 @@ PSODA_FN void driver_attempt(solver_context *ctx, output_table outputs, int dema
     ctx->counts.steps += accepted;
     ctx->counts.rejections += !accepted;
     clock->elapsed = accepted ? end : clock->elapsed;
-    if (accepted && end >= clock->to_output) {
+    if (PSODA_RARELY(accepted && reaches_output)) {
         if (step.has_output)
             store_passed_outputs(ctx, outputs, step);
         else
@@ -256,6 +290,7 @@ PSODA_FN void driver_attempt(solver_context *ctx, output_table outputs, int dema
                           ctx->counts.steps >= settings->max_steps) &&
              ctx->health.ending == PSODA_RUNNING)
         review_health(ctx, outputs, step);
+    hand_on_if_needed(ctx);
 }
 
 /* For a system that has ended: stores the outputs at the horizon, and says how it went. */

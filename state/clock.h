@@ -42,10 +42,11 @@ typedef struct {
 
 /* One attempt, as the driver sets it for a family. */
 typedef struct {
-    double length;   /* positive; at most clock.h */
-    double h;        /* negative in a backward integration */
-    bool has_output; /* an output time before the horizon will be interpolated from this step */
-    int demand;      /* the largest family_demand among the lanes that attempt together */
+    double length;     /* positive; at most clock.h */
+    double h;          /* negative in a backward integration */
+    bool has_output;   /* the step reaches an output time that is not the last */
+    bool interpolates; /* and goes past it */
+    int demand;        /* the largest family_demand among the lanes that attempt together */
 } psoda_step;
 
 typedef enum {

@@ -1,0 +1,54 @@
+/* Per model: the onestep family's arithmetic on vectors. Branch-free, for any PSODA_WIDTH.
+ *
+ * A stage number that picks coefficients is always a constant, so zeros cost nothing. Sums of
+ * stages are taken over their first coefficient, which then joins h in one scalar factor. */
+
+#include "solver/onestep/tableaux.h"
+
+#define PSODA_STAGE(a, slot, i) PSODA_AT(a, stages, (slot)*PSODA_N(a) + (i))
+#define PSODA_KEPT(a, row, i) PSODA_AT(a, kept, (row)*PSODA_N(a) + (i))
+
+/* Runs the statement with a constant in place of stage, which is from 1 up to count - 1. */
+#define PSODA_WITH_CONSTANT(constant, stage, count, statement) \
+    PSODA_UNROLL                                               \
+    for (int constant = 1; constant < (count); constant++) {   \
+        if (constant == (stage))                               \
+            statement;                                         \
+    }
+
+/* The sum of row[j] k[j] / row[0], for j below count. */
+PSODA_FN psoda_real stage_sum(const double *row, const psoda_real *k, int count)
+{
+    psoda_real sum = k[0];
+    PSODA_UNROLL
+    for (int j = 1; j < count; j++) {
+        if (row[j] != 0.0)
+            sum = psoda_fma(psoda_broadcast(row[j] / row[0]), k[j], sum);
+    }
+    return sum;
+}
+
+PSODA_FN psoda_real state_weight(const solver_arrays *a, int i)
+{
+    return weight_at(a, i, PSODA_AT(a, state, i));
+}
+
+PSODA_FN void copy_state_to_y(const solver_arrays *a)
+{
+    PSODA_EACH_STATE (i, a)
+        PSODA_AT(a, y, i) = PSODA_AT(a, state, i);
+}
+
+PSODA_FN void take_y_as_state(const solver_arrays *a, psoda_mask taken)
+{
+    PSODA_EACH_STATE (i, a)
+        PSODA_AT(a, state, i) = psoda_select(taken, PSODA_AT(a, y, i), PSODA_AT(a, state, i));
+}
+
+#include "solver/onestep/dense.h"
+#if PSODA_HAS_EXPLICIT
+#include "solver/onestep/explicit_stages.h"
+#endif
+#if PSODA_HAS_ROSENBROCK
+#include "solver/onestep/rosenbrock_stages.h"
+#endif

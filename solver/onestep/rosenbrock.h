@@ -1,0 +1,119 @@
+/* Per model: one attempt with the Rosenbrock formula. */
+
+/* The row of the kept array that holds the state at the step's start. */
+#define PSODA_KEPT_START PSODA_ROSENBROCK_STAGES
+/* The share of the tolerance that the interpolant's error may take. */
+#define PSODA_INTERPOLANT_SHARE 0.5
+/* An error that halves the step, near enough. */
+#define PSODA_HALVING_ERROR 8.0
+
+/* Puts df/dt at the state in drift. The Jacobian is that of the state, which is in y. */
+PSODA_FN void rosenbrock_find_drift(const solver_context *ctx)
+{
+#if PSODA_AUTONOMOUS
+    (void)ctx;
+#else
+    const solver_arrays *a = &ctx->arrays;
+#if PSODA_JACOBIAN == PSODA_EXACT
+    double *values = a->f;
+    model_time_derivative(psoda_time_at(&ctx->clock, 0.0), a->y, a->params, values, a->work);
+#else
+    const double *values = a->supplied_dfdt;
+#endif
+    PSODA_EACH_STATE (i, a)
+        PSODA_AT(a, drift, i) = PSODA_Y(values, i);
+#endif
+}
+
+/* Leaves the last stage in f, and its argument in y. */
+PSODA_FN void rosenbrock_run_stages(solver_context *ctx, psoda_step step, double inverse_h)
+{
+    const solver_arrays *a = &ctx->arrays;
+    PSODA_UNROLL_STAGES
+    for (int stage = 0; stage < PSODA_ROSENBROCK_STAGES; stage++) {
+        PSODA_WITH_CONSTANT(s, stage, PSODA_ROSENBROCK_STAGES, rosenbrock_combine(a, s))
+        evaluate_rhs(ctx, psoda_time_at(&ctx->clock, PSODA_ROSENBROCK.nodes[stage] * step.length),
+                     a->y, a->f);
+        rosenbrock_couple(a, stage, step.h, inverse_h);
+        matrix_solve(a);
+        if (PSODA_RARELY(step.interpolates))
+            keep_f(a, stage);
+    }
+}
+
+/* A stiff component is right at the step's end however long the step, so the error test says
+ * nothing of it in between. The interpolant's defect, passed through the solve, does: it becomes
+ * the distance from the slow solution there, and gamma h times the defect elsewhere. Needs the
+ * solution in y, and leaves it there. */
+PSODA_FN double rosenbrock_interpolant_error(solver_context *ctx, psoda_step step, double inverse_h)
+{
+    const solver_arrays *a = &ctx->arrays;
+    PSODA_EACH_STATE (i, a) {
+        PSODA_KEPT(a, PSODA_KEPT_START, i) = PSODA_AT(a, state, i);
+        PSODA_AT(a, state, i) = PSODA_AT(a, y, i);
+    }
+    psoda_size error = PSODA_ZERO_SIZE;
+    PSODA_ROLLED
+    for (int place = 0; place < 2; place++) {
+        const double back = place ? 0.25 : 0.75;
+        dense_evaluate(a, rosenbrock_dense(), back);
+        evaluate_rhs(ctx, psoda_time_at(&ctx->clock, (1.0 - back) * step.length), a->y, a->f);
+        dense_subtract_slope(a, rosenbrock_dense(), back, inverse_h);
+        matrix_solve(a);
+        error = psoda_size_max(error, norm_against_y(a, a->f));
+    }
+    PSODA_EACH_STATE (i, a) {
+        PSODA_AT(a, y, i) = PSODA_AT(a, state, i);
+        PSODA_AT(a, state, i) = PSODA_KEPT(a, PSODA_KEPT_START, i);
+        PSODA_AT(a, f, i) = PSODA_KEPT(a, PSODA_ROSENBROCK_STAGES - 1, i);
+    }
+    return psoda_size_value(error) / PSODA_INTERPOLANT_SHARE;
+}
+
+/* The solve divides a stiff component's error estimate by its damping at the step's start. If that
+ * has gone by the end (a switch has opened, a reactant has run out), the estimate is as small as
+ * ever, and wrong. Returns an error for the step on that count; needs the solution in y. */
+PSODA_FN double rosenbrock_damping_error(solver_context *ctx, psoda_step step, double shift)
+{
+    const solver_arrays *a = &ctx->arrays;
+    fill_jacobian(ctx, psoda_time_at(&ctx->clock, step.length), step.length);
+    ctx->counts.jacobians += PSODA_REUSES_JACOBIAN;
+    if (!PSODA_RARELY(any_lost_damping(a, shift)))
+        return 0.0;
+    const double error = undamped_error(a, step.h, shift);
+    return error > PSODA_HALVING_ERROR ? PSODA_HALVING_ERROR : error;
+}
+
+PSODA_FN psoda_verdict rosenbrock_attempt(solver_context *ctx, psoda_step step, family_trial *trial)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const double gamma = PSODA_ROSENBROCK.gamma;
+    const double inverse_h = psoda_reciprocal(step.h);
+    const double shift = inverse_h * (1.0 / gamma);
+    copy_state_to_y(a);
+    if (!PSODA_REUSES_JACOBIAN || !ctx->family.fresh)
+        evaluate_jacobian(ctx, psoda_time_at(&ctx->clock, 0.0), step.length);
+    rosenbrock_find_drift(ctx);
+    remember_diagonal(a);
+    const bool bad_pivot = matrix_factor(a, shift);
+    /* A pivot is about shift (1 + gamma h lambda). */
+    const double calm = 0.5 * PSODA_STABILITY_LIMIT * cost_ratio(a);
+    trial->suits_other = !any_pivot_exceeds(a, step.h * (gamma / (1.0 + gamma * calm)));
+    rosenbrock_run_stages(ctx, step, inverse_h);
+
+    psoda_size error = psoda_size_of(rosenbrock_finish(a));
+    if (PSODA_RARELY(step.interpolates) && psoda_size_value(error) <= 1.0) {
+        const double inside = rosenbrock_interpolant_error(ctx, step, inverse_h);
+        ctx->family.hold = inside <= 1.0 ? 0 : PSODA_INTERPOLANT_HOLD;
+        error = psoda_size_max(error, inside);
+    }
+    error = psoda_size_max(error, rosenbrock_damping_error(ctx, step, shift));
+    psoda_verdict verdict = judge_error(trial, psoda_size_value(error));
+    if (PSODA_RARELY(bad_pivot)) {
+        trial->error = PSODA_HUGE_FLOAT;
+        verdict = PSODA_BAD_PIVOT;
+    }
+    take_y_as_state(a, verdict == PSODA_ACCEPTED);
+    ctx->family.fresh = PSODA_REUSES_JACOBIAN && verdict == PSODA_ACCEPTED;
+    return verdict;
+}

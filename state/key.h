@@ -11,6 +11,14 @@
 #define PSODA_KEY_ONESTEP (PSODA_KEY_EXPLICIT | PSODA_KEY_ROSENBROCK)
 #define PSODA_KEY_COUNT 16
 
+/* Bits of PSODA_FEATURES. What a kernel lacks compiles to nothing. Roots go with the model. */
+#define PSODA_WITH_SCHEDULE 1 /* schedules, the graph's edges, and parameters that change */
+#define PSODA_WITH_NONNEGATIVE 2
+#define PSODA_WITH_OUTPUTS 4 /* columns, time_counts, final_y and steady_time */
+#define PSODA_WITH_SUMMARIES 8
+#define PSODA_WITH_CELLS 16 /* advances strided cells in place, and not a batch */
+#define PSODA_FEATURE_SETS 32
+
 /* PSODA_MATRIX */
 #define PSODA_DENSE 0
 #define PSODA_BAND 1

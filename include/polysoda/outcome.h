@@ -10,17 +10,25 @@ typedef enum {
 
 /* Zero is not success, so that an outcome which nothing wrote never reads as one. */
 typedef enum {
-    PSODA_NOT_FINISHED,   /* the call was cancelled first */
-    PSODA_SUCCESS,        /* every output is finite and passed the error test */
-    PSODA_NOT_FINITE,     /* NaN or infinity in y0, or from the model at every step size */
-    PSODA_STEP_TOO_SMALL, /* the step size fell below min_step or the rounding of t */
-    PSODA_NO_PROGRESS,    /* far too slow to reach the horizon, and not speeding up */
-    PSODA_STEP_BUDGET,    /* max_steps steps were not enough */
-    PSODA_ZERO_TOLERANCE, /* atol is zero for a state that is zero */
-    PSODA_TOO_PRECISE,    /* the tolerances ask for more digits than a double has */
-    PSODA_MODEL_FAILED,   /* the model reported an error that no shorter step mends */
-    PSODA_BAD_PIVOTS      /* the sparse pivot order failed and no pivoting kernel could run */
+    PSODA_NOT_FINISHED,    /* the call was cancelled first */
+    PSODA_SUCCESS,         /* every output is finite and passed the error test */
+    PSODA_NOT_FINITE,      /* NaN or infinity in y0, or from the model at every step size */
+    PSODA_STEP_TOO_SMALL,  /* the step size fell below min_step or the rounding of t */
+    PSODA_NO_PROGRESS,     /* far too slow to reach the horizon, and not speeding up */
+    PSODA_STEP_BUDGET,     /* max_steps steps were not enough */
+    PSODA_ZERO_TOLERANCE,  /* atol is zero for a state that is zero */
+    PSODA_TOO_PRECISE,     /* the tolerances ask for more digits than a double has */
+    PSODA_MODEL_FAILED,    /* the model reported an error that no shorter step mends */
+    PSODA_BAD_PIVOTS,      /* the sparse pivot order failed and no pivoting kernel could run */
+    PSODA_CHATTERING,      /* events come ever faster, or without end */
+    PSODA_NEGATIVE_STATE,  /* the model drives a non-negative state below zero */
+    PSODA_STOPPED_AT_ROOT, /* as asked; later outputs are NaN */
+    PSODA_STEADY           /* likewise */
 } psoda_ending;
+
+/* Whether an ending is a success or a stop that the caller asked for. */
+#define PSODA_ENDED_WELL(ending) \
+    ((ending) == PSODA_SUCCESS || (ending) == PSODA_STOPPED_AT_ROOT || (ending) == PSODA_STEADY)
 
 typedef struct {
     double t_reached;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "events.h"
 #include "outcome.h"
 
 #ifdef __cplusplus
@@ -54,6 +55,8 @@ typedef struct {
 typedef struct {
     int n_states;
     int n_params;
+    int n_roots;           /* values that the source's roots function sets */
+    int n_observables;     /* values that its observe function sets */
     const char *file_name; /* for messages; "model.c" by default */
     psoda_storage storage;
     bool opaque; /* compile the source as it stands, without reading it into a graph */
@@ -85,6 +88,10 @@ typedef enum {
 typedef struct {
     int n_states;
     int n_params;
+    int n_roots;
+    int n_observables;
+    bool has_on_root;
+    bool has_edges;            /* the graph shows jumps in t, at which the solver stops */
     const char *opaque_reason; /* why there is no graph; NULL if there is one */
     bool autonomous;
     psoda_jacobian_kind jacobian;
@@ -125,11 +132,14 @@ typedef struct {
     const double *params; /* n_params values */
     const double *t0;     /* one value; 0 if given in neither place */
     const double *times;  /* n_times values, in order from t0, forwards or backwards */
+    const psoda_change *schedule;
+    size_t n_changes; /* lines of the schedule */
 } psoda_inputs;
 
 typedef enum { PSODA_MEMORY_HOST, PSODA_MEMORY_DEVICE } psoda_memory;
 
-/* Each input is given in one of shared and per_system. */
+/* Each input is given in one of shared and per_system, but a schedule may be in both. A quantity
+ * is a state, by its index, or observable k as n_states + k. */
 typedef struct {
     size_t n_systems;
     size_t n_times;
@@ -137,8 +147,22 @@ typedef struct {
     psoda_inputs per_system; /* one row for each system */
     double *y;               /* [n_systems][n_times][n_states]; NaN where not reached */
     psoda_outcome *outcomes; /* [n_systems] */
-    psoda_memory memory;     /* where per_system, y and outcomes are */
-    void *stream;            /* the cudaStream_t that device memory is ready on */
+
+    /* All optional. */
+    const unsigned *time_counts; /* [n_systems]: how many of its n_times each system has */
+    const int *columns; /* on the host: the quantities that y holds, in place of the states */
+    size_t n_columns;
+    double *final_y;       /* [n_systems][n_states]: the state at t_reached */
+    const int *summarised; /* on the host: the quantities to summarise */
+    size_t n_summarised;
+    psoda_summary *summaries; /* [n_systems][n_summarised] */
+    unsigned *event_counts;   /* [n_systems]: roots found, even those that events has no room for */
+    size_t max_events;
+    psoda_event *events; /* [n_systems][max_events]; t is NaN past the count */
+    double *event_y;     /* [n_systems][max_events][n_states], before any change */
+
+    psoda_memory memory; /* where the arrays with a row for each system are */
+    void *stream;        /* the cudaStream_t that device memory is ready on */
 } psoda_batch;
 
 /* Called on the solving thread about ten times a second. Return false to cancel. */
@@ -155,6 +179,12 @@ typedef struct {
     int max_adams_order; /* 1 to 12; lsoda only */
     int max_bdf_order;   /* 1 to 5; lsoda only */
     long max_steps;      /* for each system; a million by default, at most a billion */
+    const psoda_root_rule *root_rules; /* n_roots host values */
+    const int *nonnegative;            /* on the host: states that may not go below zero */
+    size_t n_nonnegative;
+    /* If positive, a system ends with PSODA_STEADY once it has stayed within the tolerances of one
+     * state for this long, with nothing left on its schedule. */
+    double steady_time;
     psoda_progress *progress;
     void *progress_data;
 } psoda_options;
@@ -166,13 +196,14 @@ psoda_status psoda_solve(psoda_solver *solver, const psoda_batch *batch,
 
 /* The strings belong to the solver, and last until its next call. */
 typedef struct {
-    psoda_device device;     /* CPU or CUDA */
-    const char *device_name; /* "NVIDIA H100 80GB HBM3", "CPU, 16 threads" */
-    const char *reason;      /* why that device */
-    psoda_method method;     /* the family that went first */
-    size_t failures;         /* systems that did not end in PSODA_SUCCESS */
-    double seconds;          /* wall time, less compile_seconds */
-    double compile_seconds;  /* spent compiling and loading kernels */
+    psoda_device device;       /* CPU or CUDA */
+    const char *device_name;   /* "NVIDIA H100 80GB HBM3", "CPU, 16 threads" */
+    const char *reason;        /* why that device */
+    psoda_method method;       /* the family that went first */
+    size_t failures;           /* systems that did not end well */
+    size_t full_event_buffers; /* systems with more roots than max_events, if events was given */
+    double seconds;            /* wall time, less compile_seconds */
+    double compile_seconds;    /* spent compiling and loading kernels */
 } psoda_report;
 
 /* Describes the last psoda_solve; before the first, only the device. */

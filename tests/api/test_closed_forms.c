@@ -60,6 +60,21 @@ START_TEST(counts_tell_stiff_from_non_stiff)
 }
 END_TEST
 
+/* ODEPACK builds no Jacobian for this at any of these tolerances. */
+START_TEST(plain_oscillator_is_never_stiff)
+{
+    const small_problem problem = {OSCILLATOR, .p = {1}, .y0 = {1, 0}, .n_times = 1, .times = {10}};
+    for (int digits = 5; digits <= 10; digits++) {
+        const double rtol = pow(10, -digits);
+        const test_result result =
+            small_solve(&problem, 1, (psoda_options){.rtol = rtol, .atol = rtol / 1000});
+        assert_exact("oscillator", &problem, &result, (test_margin){0, GLOBAL_ERROR * rtol});
+        ck_assert_msg(result.outcomes->jacobians == 0, "%u Jacobians and %u switches at rtol %g",
+                      result.outcomes->jacobians, result.outcomes->switches, rtol);
+    }
+}
+END_TEST
+
 /* Seconds or attoseconds, moles or molecules: no constant in the solver may carry a unit. */
 START_TEST(units_do_not_matter)
 {
@@ -189,6 +204,7 @@ Suite *test_suite(void)
     Suite *suite = test_create_suite("closed_forms");
     test_add_loop(suite, error_follows_the_tolerance, EACH_FORM, COUNT(smooth));
     test_add(suite, counts_tell_stiff_from_non_stiff, EACH_FORM);
+    test_add(suite, plain_oscillator_is_never_stiff, EACH_FORM);
     test_add_loop(suite, units_do_not_matter, EACH_FORM, 5);
     test_add(suite, heat_equation_of_seventy_states, EACH_FORM);
     test_add(suite, band_of_unequal_widths, EACH_FORM | LSODA_SUPPLIED);

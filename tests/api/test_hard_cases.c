@@ -83,6 +83,18 @@ START_TEST(fast_transient_at_a_huge_start_time)
 }
 END_TEST
 
+/* Molecules counted one by one: a product starts at zero, far above its atol an instant later. */
+START_TEST(huge_state_feeds_one_that_starts_at_zero)
+{
+    small_problem *problems =
+        copies_of((small_problem){DECAY_CHAIN, .p = {1, 1, 2}, .n_times = 1, .times = {1}});
+    for (int i = 0; i < VARIATIONS; i++)
+        problems[i].y0[0] = pow(10, 10 + i);
+    const test_result result = small_solve(problems, VARIATIONS, defaults);
+    assert_exact("huge source", problems, &result, (test_margin){1e-4, 0});
+}
+END_TEST
+
 START_TEST(many_steps_to_one_output)
 {
     const small_problem problem = {OSCILLATOR, .p = {1}, .y0 = {1, 0}, .n_times = 1,
@@ -259,6 +271,7 @@ Suite *test_suite(void)
     test_add(suite, equilibrium_at_the_edge_of_the_domain, EACH_FORM);
     test_add(suite, huge_start_time_costs_no_digits, EACH_FORM);
     test_add(suite, fast_transient_at_a_huge_start_time, EACH_FORM);
+    test_add(suite, huge_state_feeds_one_that_starts_at_zero, EACH_FORM);
     test_add(suite, many_steps_to_one_output, EACH_FORM);
     test_add(suite, nan_in_a_trial_step_shortens_it, EACH_FORM);
     test_add(suite, first_step_that_leaves_the_domain_is_shortened, EACH_FORM);

@@ -86,7 +86,7 @@ typedef struct {
 #endif
 #ifndef PSODA_AUTO_old_correction
 #define PSODA_AUTO_old_correction \
-    (PSODA_UNROLLED && PSODA_STATES <= 4 ? PSODA_LOCAL : PSODA_STRIDED)
+    PSODA_AUTO_high_rows
 #endif
 #ifndef PSODA_AUTO_matrix
 #define PSODA_AUTO_matrix                                         \

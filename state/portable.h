@@ -23,6 +23,8 @@
 #define PSODA_UNROLL_BY(count) PSODA_PRAGMA(unroll count)
 /* Keeps loads from being hoisted out of their phase, where they would only cost registers. */
 #define PSODA_PHASE_BARRIER() asm volatile("" ::: "memory")
+/* The same for loads from tables, through the int that indexes them. */
+#define PSODA_PIN(index) asm volatile("" : "+r"(index))
 #else
 #define PSODA_GPU 0
 #define PSODA_DEVICE
@@ -37,6 +39,7 @@
 #endif
 #define PSODA_UNROLL_BY(count)
 #define PSODA_PHASE_BARRIER() ((void)0)
+#define PSODA_PIN(index) ((void)0)
 #ifndef __cplusplus
 #include <stdbool.h>
 #endif
@@ -129,7 +132,7 @@ PSODA_FN float psoda_rough_divide(float a, float b)
 #if PSODA_GPU
     float inverse;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
-    return __fmul_rn(a, inverse);
+    return a * inverse;
 #else
     return a / b;
 #endif

@@ -34,7 +34,7 @@ PSODA_FN float ratio_for_error(float error, int order, float caution)
 /* The step ratio at which Adams of this order would reach its stability limit. */
 PSODA_FN float ratio_for_stability(const lsoda_switching *switching, int order)
 {
-    return psoda_rough_divide(psoda_formulas[order].stability,
+    return psoda_rough_divide(psoda_adams_stability[order],
                               psoda_maxf(switching->stiffness, 1e-9F));
 }
 
@@ -43,7 +43,7 @@ PSODA_FN float top_row_norm(const solver_context *ctx)
 {
     const solver_arrays *a = &ctx->arrays;
     const int order = ctx->family.history.order;
-    const double share = psoda_formulas[ctx->family.history.pending].update[order];
+    const double share = psoda_update[order][ctx->family.history.pending];
     psoda_size size = PSODA_ZERO_SIZE;
     PSODA_EACH_STATE (i, a) {
         const double top = order < PSODA_LOW_ROWS
@@ -77,11 +77,11 @@ PSODA_FN step_choice choose_order(solver_context *ctx, const family_trial *trial
     float lower = 0.0F;
     float higher = 0.0F;
     if (order > 1)
-        lower = ratio_for_error(top_row_norm(ctx) * trial->formula->lower_error, order - 1,
+        lower = ratio_for_error(top_row_norm(ctx) * psoda_error_below[trial->formula], order - 1,
                                 PSODA_CAUTION_LOWER);
     if (history->pending && order < highest)
         higher =
-            ratio_for_error(correction_change_norm(&ctx->arrays) * trial->formula->higher_error,
+            ratio_for_error(correction_change_norm(&ctx->arrays) * psoda_error_above[trial->formula],
                             order + 1, PSODA_CAUTION_HIGHER(order + 1));
     if (!history->stiff) {
         const float stable = ratio_for_stability(switching, order);
@@ -108,7 +108,7 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
 {
     const lsoda_switching *switching = &ctx->family.switching;
     const int order = ctx->family.history.order;
-    const float other_error = trial->error * trial->formula->other_error;
+    const float other_error = trial->error * psoda_error_across[trial->formula];
     const float other = ratio_for_error(other_error, order, PSODA_CAUTION);
     const float stable = ratio_for_stability(switching, order);
     if (ctx->family.history.stiff) {
@@ -211,7 +211,7 @@ PSODA_FN void family_conclude(solver_context *ctx, psoda_step step, const family
     lsoda_control *control = &family->control;
     const bool accepted = verdict == PSODA_ACCEPTED;
     if (!family->history.stiff && trial->rate > 0.0F && (accepted || verdict == PSODA_INACCURATE)) {
-        const float estimate = psoda_rough_divide(trial->rate, (float)trial->formula->update[0]);
+        const float estimate = psoda_rough_divide(trial->rate, (float)trial->leading);
         switching->peak_stiffness = psoda_maxf(estimate, switching->peak_stiffness);
         switching->stiffness = switching->peak_stiffness;
     }

@@ -17,7 +17,8 @@
 #define PSODA_UNKNOWN_CONTRACTION 0.7F
 
 typedef struct {
-    const psoda_formula *formula;
+    int formula;
+    double leading; /* its coefficient for y */
     double t;       /* the model's time at the end of the step */
     double gamma;   /* h times the formula's leading coefficient */
     double gain;    /* from the solution of the linear system to a change in the correction */
@@ -32,9 +33,9 @@ typedef struct {
     psoda_verdict verdict; /* of the corrector alone, until lsoda_decide */
 } family_trial;
 
-PSODA_FN const psoda_formula *current_formula(const lsoda_history *history)
+PSODA_FN int current_formula(const lsoda_history *history)
 {
-    return &psoda_formulas[psoda_formula_index(history->stiff, history->order)];
+    return psoda_formula_index(history->stiff, history->order);
 }
 
 /* gamma over the gamma that the matrix was factored for. */
@@ -52,13 +53,15 @@ PSODA_FN bool matrix_is_stale(const solver_context *ctx, double gamma)
 PSODA_FN double advance_rows(const solver_context *ctx, double ratio, int top)
 {
     const lsoda_history *history = &ctx->family.history;
+    int pending = history->pending;
+    PSODA_PIN(pending);
     history_change change;
     change.accepted = history->pending != 0;
     change.scale[0] = 1.0;
-    change.update[0] = psoda_formulas[history->pending].update[0];
+    change.update[0] = psoda_update[0][pending];
     PSODA_UNROLL
     for (int j = 1; j <= top; j++) {
-        change.update[j] = psoda_formulas[history->pending].update[j];
+        change.update[j] = psoda_update[j][pending];
         change.scale[j] = j <= history->order ? change.scale[j - 1] * ratio : 0.0;
     }
     return history_advance(&ctx->arrays, &change, top);
@@ -83,8 +86,9 @@ PSODA_FN void lsoda_predict(solver_context *ctx, psoda_step step, family_trial *
     family->switching.peak_stiffness *= (float)ratio;
 
     trial->formula = current_formula(history);
+    trial->leading = psoda_update[0][trial->formula];
     trial->t = psoda_time_at(&ctx->clock, step.length);
-    trial->gamma = step.h * trial->formula->update[0];
+    trial->gamma = step.h * trial->leading;
     trial->rounding = (float)(100 * PSODA_EPSILON) * (float)size;
     trial->change = trial->rate = trial->error = 0.0F;
     trial->iterations = 0;
@@ -152,7 +156,7 @@ PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float ch
     }
     const float remaining = change * psoda_minf(1.5F * corrector->contraction, 1.0F);
     const float share =
-        remaining * trial->formula->error * 2.0F * (float)(ctx->family.history.order + 2);
+        remaining * psoda_error_here[trial->formula] * 2.0F * (float)(ctx->family.history.order + 2);
     const bool converged = noise || (share <= 1.0F && (!first || ctx->family.history.stiff));
     trial->iterating = !converged && trial->iterations < PSODA_MAX_ITERATIONS &&
                        change <= PSODA_HUGE_FLOAT && (first || rate <= 2.0F);
@@ -171,8 +175,8 @@ PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *tr
     if (ctx->family.history.stiff)
         matrix_solve(a);
     PSODA_PHASE_BARRIER();
-    const iteration_norms norms = iteration_apply(a, trial->gain, trial->formula->update[0], first);
-    trial->error = (float)norms.correction * trial->formula->error;
+    const iteration_norms norms = iteration_apply(a, trial->gain, trial->leading, first);
+    trial->error = (float)norms.correction * psoda_error_here[trial->formula];
     judge_iteration(ctx, trial, (float)norms.change);
 }
 
@@ -185,6 +189,6 @@ PSODA_FN psoda_verdict lsoda_decide(solver_context *ctx, family_trial *trial)
     else if (trial->verdict == PSODA_ACCEPTED && !(trial->error <= 1.0F))
         trial->verdict = PSODA_INACCURATE;
     if (trial->verdict == PSODA_ACCEPTED)
-        history->pending = psoda_formula_index(history->stiff, history->order);
+        history->pending = trial->formula;
     return trial->verdict;
 }

@@ -47,7 +47,7 @@ PSODA_FN int family_demand(const solver_context *ctx)
 PSODA_FN bool family_is_costly(const solver_context *ctx)
 {
     const double h = psoda_oriented(&ctx->clock, ctx->clock.h);
-    return matrix_is_stale(ctx, h * current_formula(&ctx->family.history)->update[0]);
+    return matrix_is_stale(ctx, h * psoda_update[0][current_formula(&ctx->family.history)]);
 }
 
 PSODA_FN bool family_stops_at_outputs(const solver_context *ctx)
@@ -83,7 +83,7 @@ PSODA_FN void family_interpolate(solver_context *ctx, psoda_step step, double ba
     double share = 0.0;
     PSODA_ROLLED
     for (int j = history->top; j >= 0; j--)
-        share = psoda_fma(share, -back, psoda_formulas[history->pending].update[j]);
+        share = psoda_fma(share, -back, psoda_update[j][history->pending]);
     history_evaluate(&ctx->arrays, history->top, 1.0 - back, share);
 }
 
@@ -92,7 +92,7 @@ PSODA_FN void family_current(solver_context *ctx)
     const solver_arrays *a = &ctx->arrays;
     const lsoda_history *history = &ctx->family.history;
     if (history->pending) {
-        history_evaluate(a, history->top, 1.0, psoda_formulas[history->pending].update[0]);
+        history_evaluate(a, history->top, 1.0, psoda_update[0][history->pending]);
     } else {
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, y, i) = PSODA_ROW(a, 0, i);

@@ -1,137 +1,87 @@
-/* The Adams-Moulton and BDF formulas in Nordsieck form (Radhakrishnan and Hindmarsh 1993,
- * section 2.3), with the stability limits of Petzold (1983). tests/solver/test_history.c derives
- * them again. */
+/* The BDF and Adams-Moulton formulas in Nordsieck form (Radhakrishnan and Hindmarsh 1993), with
+ * the stability limits of Petzold (1983). tests/solver/test_formulas.c checks them.
+ *
+ * Each table runs over the formulas: none, BDF 1 to 5, Adams 1 to 12. That way the lanes of a
+ * warp, whatever their orders, read one cache line. */
 #ifndef PSODA_SOLVER_LSODA_FORMULAS_H
 #define PSODA_SOLVER_LSODA_FORMULAS_H
 
 #include "state/portable.h"
 #include "state/settings.h"
 
-typedef struct {
-    /* Row j gains update[j] times the correction. The entry after the order starts a new row. */
-    double update[PSODA_MAX_ADAMS_ORDER + 1];
-    float error;        /* local error for each unit of correction */
-    float lower_error;  /* at one order less, for each unit of the top row */
-    float higher_error; /* at one order more, for each unit of change in the correction */
-    float other_error;  /* of the other method at this order, relative to this one */
-    float stability;    /* the largest safe |h| L for Adams at this order */
-} psoda_formula;
+#define PSODA_FORMULAS 32 /* 18, padded to whole lines */
+#define PSODA_CACHE_LINE __attribute__((aligned(128)))
 
-/* Formula 0 is none. */
 PSODA_FN int psoda_formula_index(int stiff, int order)
 {
-    return stiff * PSODA_MAX_ADAMS_ORDER + order;
+    return stiff ? order : PSODA_MAX_BDF_ORDER + order;
 }
 
-PSODA_FN int psoda_formula_order(int index)
-{
-    return index > PSODA_MAX_ADAMS_ORDER ? index - PSODA_MAX_ADAMS_ORDER : index;
-}
+/* clang-format off */
 
-PSODA_TABLE psoda_formula psoda_formulas[] = {
-    {{0.0}, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F},
-    /* Adams 1 */
-    {{1.0, 1.0, 1.0 / 2}, 0.5F, 0.0F, 0.08333333F, 1.0F, 0.5F},
-    /* Adams 2 */
-    {{1.0 / 2, 1.0, 1.0 / 2, 1.0 / 6}, 0.08333333F, 1.0F, 0.04166667F, 4.0F, 0.575F},
-    /* Adams 3 */
-    {{5.0 / 12, 1.0, 3.0 / 4, 1.0 / 6, 1.0 / 24}, 0.04166667F, 0.5F, 0.02638889F, 6.0F, 0.55F},
-    /* Adams 4 */
-    {{3.0 / 8, 1.0, 11.0 / 12, 1.0 / 3, 1.0 / 24, 1.0 / 120},
-     0.02638889F,
-     1.0F,
-     0.01875F,
-     7.578947F,
-     0.45F},
-    /* Adams 5 */
-    {{251.0 / 720, 1.0, 25.0 / 24, 35.0 / 72, 5.0 / 48, 1.0 / 120, 1.0 / 720},
-     0.01875F,
-     3.166667F,
-     0.01426918F,
-     8.888889F,
-     0.35F},
-    /* Adams 6 */
-    {{95.0 / 288, 1.0, 137.0 / 120, 5.0 / 8, 17.0 / 96, 1.0 / 40, 1.0 / 720, 1.0 / 5040},
-     0.01426918F,
-     13.5F,
-     0.01136739F,
-     0.0F,
-     0.25F},
-    /* Adams 7 */
-    {{19087.0 / 60480, 1.0, 49.0 / 40, 203.0 / 270, 49.0 / 192, 7.0 / 144, 7.0 / 1440, 1.0 / 5040,
-      1.0 / 40320},
-     0.01136739F,
-     71.91667F,
-     0.009356537F,
-     0.0F,
-     0.2F},
-    /* Adams 8 */
-    {{5257.0 / 17280, 1.0, 363.0 / 280, 469.0 / 540, 967.0 / 2880, 7.0 / 90, 23.0 / 2160,
-      1.0 / 1260, 1.0 / 40320, 1.0 / 362880},
-     0.009356537F,
-     458.3333F,
-     0.007892554F,
-     0.0F,
-     0.15F},
-    /* Adams 9 */
-    {{1070017.0 / 3628800, 1.0, 761.0 / 560, 29531.0 / 30240, 267.0 / 640, 1069.0 / 9600, 3.0 / 160,
-      13.0 / 6720, 1.0 / 8960, 1.0 / 362880, 1.0 / 3628800},
-     0.007892554F,
-     3395.3F,
-     0.00678585F,
-     0.0F,
-     0.1F},
-    /* Adams 10 */
-    {{25713.0 / 89600, 1.0, 7129.0 / 5040, 6515.0 / 6048, 4523.0 / 9072, 19.0 / 128,
-      3013.0 / 103680, 5.0 / 1344, 29.0 / 96768, 1.0 / 72576, 1.0 / 3628800, 1.0 / 39916800},
-     0.00678585F,
-     28640.5F,
-     0.005924056F,
-     0.0F,
-     0.075F},
-    /* Adams 11 */
-    {{26842253.0 / 95800320, 1.0, 7381.0 / 5040, 177133.0 / 151200, 84095.0 / 145152,
-      341693.0 / 1814400, 8591.0 / 207360, 7513.0 / 1209600, 121.0 / 193536, 11.0 / 272160,
-      11.0 / 7257600, 1.0 / 39916800, 1.0 / 479001600},
-     0.005924056F,
-     270869.4F,
-     0.005236693F,
-     0.0F,
-     0.05F},
-    /* Adams 12 */
-    {{4777223.0 / 17418240, 1.0, 83711.0 / 55440, 190553.0 / 151200, 341747.0 / 518400,
-      139381.0 / 604800, 242537.0 / 4354560, 1903.0 / 201600, 10831.0 / 9676800, 11.0 / 120960,
-      1.0 / 207360, 1.0 / 6652800, 1.0 / 479001600},
-     0.005236693F,
-     2837632.0F,
-     0.004677498F,
-     0.0F,
-     0.025F},
-    /* BDF 1 */
-    {{1.0, 1.0, 1.0 / 2}, 0.5F, 0.0F, 0.3333333F, 1.0F, 0.5F},
-    /* BDF 2 */
-    {{2.0 / 3, 1.0, 1.0 / 3, 1.0 / 9}, 0.2222222F, 1.0F, 0.1666667F, 0.25F, 0.575F},
-    /* BDF 3 */
-    {{6.0 / 11, 1.0, 6.0 / 11, 1.0 / 11, 1.0 / 44},
-     0.1363636F,
-     2.0F,
-     0.1090909F,
-     0.1666667F,
-     0.55F},
-    /* BDF 4 */
-    {{12.0 / 25, 1.0, 7.0 / 10, 1.0 / 5, 1.0 / 50, 1.0 / 250},
-     0.096F,
-     6.0F,
-     0.08F,
-     0.1319444F,
-     0.45F},
-    /* BDF 5 */
-    {{60.0 / 137, 1.0, 225.0 / 274, 85.0 / 274, 15.0 / 274, 1.0 / 274, 1.0 / 1644},
-     0.0729927F,
-     24.0F,
-     0.06256517F,
-     0.1125F,
-     0.35F},
-};
+/* History row j gains psoda_update[j] times the correction. The entry for the row above a
+ * formula's order starts that row, should the order rise. */
+PSODA_TABLE PSODA_CACHE_LINE double psoda_update[PSODA_MAX_ADAMS_ORDER + 1][PSODA_FORMULAS] = {
+    {0, 1, 2./3, 6./11, 12./25, 60./137,
+     1, 1./2, 5./12, 3./8, 251./720, 95./288, 19087./60480, 5257./17280, 1070017./3628800,
+     25713./89600, 26842253./95800320, 4777223./17418240},
+    {0, 1, 1, 1, 1, 1,
+     1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1},
+    {0, 1./2, 1./3, 6./11, 7./10, 225./274,
+     1./2, 1./2, 3./4, 11./12, 25./24, 137./120, 49./40, 363./280, 761./560, 7129./5040,
+     7381./5040, 83711./55440},
+    {0, 0, 1./9, 1./11, 1./5, 85./274,
+     0, 1./6, 1./6, 1./3, 35./72, 5./8, 203./270, 469./540, 29531./30240, 6515./6048,
+     177133./151200, 190553./151200},
+    {0, 0, 0, 1./44, 1./50, 15./274,
+     0, 0, 1./24, 1./24, 5./48, 17./96, 49./192, 967./2880, 267./640, 4523./9072, 84095./145152,
+     341747./518400},
+    {0, 0, 0, 0, 1./250, 1./274,
+     0, 0, 0, 1./120, 1./120, 1./40, 7./144, 7./90, 1069./9600, 19./128, 341693./1814400,
+     139381./604800},
+    {0, 0, 0, 0, 0, 1./1644,
+     0, 0, 0, 0, 1./720, 1./720, 7./1440, 23./2160, 3./160, 3013./103680, 8591./207360,
+     242537./4354560},
+    {0, 0, 0, 0, 0, 0,
+     0, 0, 0, 0, 0, 1./5040, 1./5040, 1./1260, 13./6720, 5./1344, 7513./1209600, 1903./201600},
+    {0, 0, 0, 0, 0, 0,
+     0, 0, 0, 0, 0, 0, 1./40320, 1./40320, 1./8960, 29./96768, 121./193536, 10831./9676800},
+    {0, 0, 0, 0, 0, 0,
+     0, 0, 0, 0, 0, 0, 0, 1./362880, 1./362880, 1./72576, 11./272160, 11./120960},
+    {0, 0, 0, 0, 0, 0,
+     0, 0, 0, 0, 0, 0, 0, 0, 1./3628800, 1./3628800, 11./7257600, 1./207360},
+    {0, 0, 0, 0, 0, 0,
+     0, 0, 0, 0, 0, 0, 0, 0, 0, 1./39916800, 1./39916800, 1./6652800},
+    {0, 0, 0, 0, 0, 0,
+     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1./479001600, 1./479001600}};
+
+/* The local error, for each unit of correction. */
+PSODA_TABLE PSODA_CACHE_LINE float psoda_error_here[PSODA_FORMULAS] = {
+    0, 0.5F, 0.2222222F, 0.1363636F, 0.096F, 0.0729927F,
+    0.5F, 0.08333333F, 0.04166667F, 0.02638889F, 0.01875F, 0.01426918F, 0.01136739F,
+    0.009356537F, 0.007892554F, 0.00678585F, 0.005924056F, 0.005236693F};
+
+/* The error at one order less, for each unit of the top row. */
+PSODA_TABLE PSODA_CACHE_LINE float psoda_error_below[PSODA_FORMULAS] = {
+    0, 0.0F, 1.0F, 2.0F, 6.0F, 24.0F,
+    0.0F, 1.0F, 0.5F, 1.0F, 3.166667F, 13.5F, 71.91667F, 458.3333F, 3395.3F, 28640.5F,
+    270869.4F, 2837632.0F};
+
+/* The error at one order more, for each unit of change in the correction. */
+PSODA_TABLE PSODA_CACHE_LINE float psoda_error_above[PSODA_FORMULAS] = {
+    0, 0.3333333F, 0.1666667F, 0.1090909F, 0.08F, 0.06256517F,
+    0.08333333F, 0.04166667F, 0.02638889F, 0.01875F, 0.01426918F, 0.01136739F, 0.009356537F,
+    0.007892554F, 0.00678585F, 0.005924056F, 0.005236693F, 0.004677498F};
+
+/* The error of the other method at the same order, relative to this one's. */
+PSODA_TABLE PSODA_CACHE_LINE float psoda_error_across[PSODA_FORMULAS] = {
+    0, 1.0F, 0.25F, 0.1666667F, 0.1319444F, 0.1125F,
+    1.0F, 4.0F, 6.0F, 7.578947F, 8.888889F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F};
+
+/* By order, from 0 to 13: the largest |h| times the Lipschitz constant that Adams takes safely. */
+PSODA_TABLE PSODA_CACHE_LINE float psoda_adams_stability[] = {
+    0, 0.5F, 0.575F, 0.55F, 0.45F, 0.35F, 0.25F, 0.2F, 0.15F, 0.1F, 0.075F, 0.05F, 0.025F, 0};
+
+/* clang-format on */
 
 #endif

@@ -101,7 +101,9 @@ static c_value run_both_sides(c_machine *machine, const c_expression *whole, con
     store_side(machine, whole, no, &result);
     psoda_c_close(machine);
     const c_kind kind = whole->type->kind;
-    const c_value value = kind == C_VOID ? (c_value){0} : value_at(machine, &result, whole->type);
+    c_value value = {.kind = C_VOID};
+    if (kind != C_VOID)
+        value = value_at(machine, &result, whole->type);
     if (kind != C_STRUCT)
         psoda_c_release(machine, n_objects);
     return value;

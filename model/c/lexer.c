@@ -91,7 +91,7 @@ static void grow_names(c_reader *reader)
 
 c_name *psoda_c_name(c_reader *reader, const char *text, int length)
 {
-    if (2 * reader->n_names >= reader->name_capacity)
+    if (!reader->names || 2 * reader->n_names >= reader->name_capacity)
         grow_names(reader);
     c_name **slot = find_name(reader, text, length);
     if (!*slot) {

@@ -253,8 +253,8 @@ static const c_type *parse_function(c_parser *parser, const c_type *result)
     if (c_accept(parser, ')'))
         return function;
     c_sequence *outer_sizes = parser->sizes;
-    c_sequence sizes = {0};
-    parser->sizes = &sizes;
+    c_sequence *sizes = C_NEW(parser->reader, c_sequence);
+    parser->sizes = sizes;
     parser->scope++;
     c_symbol **link = &function->shape->members;
     do {
@@ -266,7 +266,7 @@ static const c_type *parse_function(c_parser *parser, const c_type *result)
     psoda_c_expect(parser, ')');
     psoda_c_close_scope(parser);
     parser->sizes = outer_sizes;
-    function->sizes = sizes.first;
+    function->sizes = sizes->first;
     return function;
 }
 

@@ -33,7 +33,7 @@ enum {
 /* item must not change the list. */
 #define C_PUSH(reader, list, item)                                                         \
     ((list)->items = psoda_c_grow(reader, (list)->items, (list)->count, &(list)->capacity, \
-                                  sizeof *(list)->items),                                  \
+                                  sizeof(__typeof__(*(list)->items))),                     \
      (list)->items[(list)->count] = (item), (void)(list)->count++)
 
 #define C_NEW(reader, type) ((type *)psoda_c_allocate(reader, sizeof(type)))

@@ -1,6 +1,8 @@
 /* Each feature of the subset gives a graph that computes what the compiler does. */
 #include <stdlib.h>
 
+#include "model/c/read.h"
+#include "tests/backend/emitted.h"
 #include "tests/frontend/compare.h"
 #include "tests/support/harness.h"
 #include "tests/support/source.h"
@@ -123,6 +125,29 @@ START_TEST(features_give_the_compilers_values)
 }
 END_TEST
 
+/* Later passes rearrange arithmetic, which must leave integers, floats and branches as they are. */
+START_TEST(features_survive_into_emitted_code)
+{
+    const psoda_model_options options = {.n_states = STATES, .n_params = PARAMS};
+    psoda_reading reading;
+    ck_assert_int_eq(psoda_read_c(exact[_i], &options, &reading, NULL), PSODA_OK);
+    free(reading.text);
+    const emitted code = compile_emitted(reading.graph, STRAIGHT);
+    compiled_rhs *rhs = find_compiled(compile_source(exact[_i]), "rhs");
+    for (int point = 0; point < 200; point++) {
+        double inputs[1 + STATES + PARAMS];
+        double f[STATES];
+        for (size_t i = 0; i < COUNT(inputs); i++)
+            inputs[i] = test_uniform(-4, 4);
+        rhs(inputs[0], inputs + 1, inputs + 1 + STATES, f);
+        run_emitted(&code, inputs[0], inputs + 1, inputs + 1 + STATES);
+        for (int i = 0; i < STATES; i++)
+            if (code.f[i] != f[i] && !(fabs(code.f[i] - f[i]) <= 1e-12 * (1 + fabs(f[i]))))
+                ck_abort_msg("f[%d] is %.17g, not %.17g\n%s", i, code.f[i], f[i], exact[_i]);
+    }
+}
+END_TEST
+
 START_TEST(math_functions_agree_to_their_rounding)
 {
     compare(rounded[_i], STATES, PARAMS, _i == 0 ? 1e-14 : 3e-7);
@@ -186,6 +211,7 @@ Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("c_subset");
     test_add_loop(suite, features_give_the_compilers_values, AUTO_GRAPH, COUNT(exact));
+    test_add_loop(suite, features_survive_into_emitted_code, AUTO_GRAPH, COUNT(exact));
     test_add_loop(suite, math_functions_agree_to_their_rounding, AUTO_GRAPH, COUNT(rounded));
     test_add_loop(suite, the_test_set_is_read, AUTO_GRAPH, TESTSET_PROBLEMS);
     test_add(suite, what_c_leaves_undefined_is_not_a_number, AUTO_GRAPH);

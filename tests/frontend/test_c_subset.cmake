@@ -1,1 +1,1 @@
-target_sources(${test} PRIVATE frontend/compare.c)
+target_sources(${test} PRIVATE frontend/compare.c backend/emitted.c backend/graphs.c)

@@ -1,5 +1,6 @@
 /* A libFuzzer harness for the model compiler, from source text to the written unit.
  * tests/fuzz/run.sh builds and runs it. */
+#include <ctype.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 #include "model/equations.h"
 #include "state/key.h"
 
-enum { STATES = 3, PARAMS = 3 };
+enum { STATES = 3, PARAMS = 3, LONGEST_PIECE = 256 };
 
 static void require(bool condition)
 {
@@ -45,4 +46,53 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     compile(source, &(psoda_model_options){.n_states = STATES, .n_params = PARAMS});
     free(source);
     return 0;
+}
+
+/* ---- Mutations that mostly keep the syntax, so that inputs get as far as the graph. ---- */
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+
+typedef enum { WORD, OPERATOR, STATEMENT, SPAN_KINDS } span_kind;
+
+typedef struct {
+    size_t start, length;
+} span;
+
+static bool belongs(span_kind kind, uint8_t byte)
+{
+    if (kind == WORD)
+        return isalnum(byte) || byte == '_';
+    return kind == OPERATOR ? byte && strchr("+-*/%<>=!&|^", byte) : !strchr(";{}", byte);
+}
+
+/* The run of such bytes at or after a random place. */
+static span pick_span(const uint8_t *data, size_t size, span_kind kind, unsigned *seed)
+{
+    size_t start = (size_t)rand_r(seed) % size;
+    while (start < size && !belongs(kind, data[start]))
+        start++;
+    while (start > 0 && belongs(kind, data[start - 1]))
+        start--;
+    size_t end = start;
+    while (end < size && belongs(kind, data[end]))
+        end++;
+    return (span){start, end - start + (kind == STATEMENT && end < size)};
+}
+
+/* Replaces a word or an operator with another from the input, or repeats a statement elsewhere. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    const span_kind kind = (span_kind)(rand_r(&seed) % (SPAN_KINDS + 1));
+    if (kind == SPAN_KINDS || size == 0)
+        return LLVMFuzzerMutate(data, size, max_size);
+    const span from = pick_span(data, size, kind, &seed);
+    const span to = pick_span(data, size, kind, &seed);
+    const size_t removed = kind == STATEMENT ? 0 : to.length;
+    uint8_t piece[LONGEST_PIECE];
+    if (from.length > sizeof piece || size - removed + from.length > max_size)
+        return LLVMFuzzerMutate(data, size, max_size);
+    memcpy(piece, data + from.start, from.length);
+    memmove(data + to.start + from.length, data + to.start + removed, size - to.start - removed);
+    memcpy(data + to.start, piece, from.length);
+    return size - removed + from.length;
 }

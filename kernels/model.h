@@ -5,17 +5,22 @@
 #include "kernels/job.h"
 #include "polysoda/polysoda.h"
 
+typedef struct {
+    unsigned variant;
+    const psoda_cpu_kernel *cpu; /* NULL: this one is in the GPU image */
+} psoda_built_kernel;
+
 struct psoda_model {
     psoda_model_info info;
-    const char *name; /* the kernel with key K has the prefix <name>_<K> */
+    const char *name; /* the kernel of variant V has the prefix <name>_<V> */
 
     /* Compiled on demand: the source of each kernel is written from this. */
     struct psoda_equations *equations;
 
     /* Built ahead of time. */
-    const psoda_cpu_kernel *cpu_kernels[PSODA_KEY_COUNT];
+    const psoda_built_kernel *built;
+    size_t n_built;
     const void *gpu_image; /* a fatbin, or NULL */
-    unsigned gpu_keys;     /* bit K: the image has the kernel with key K */
 };
 
 #endif

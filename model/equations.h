@@ -17,9 +17,10 @@ void psoda_equations_free(psoda_equations *equations);
 
 const psoda_model_info *psoda_equations_info(const psoda_equations *equations);
 
-/* Writes one C unit, valid for cc, nvcc and NVRTC, that holds the kernel with key K under the
- * prefix <name>_<K> for each bit K of keys. The caller frees *unit. */
-psoda_status psoda_write_unit(const psoda_equations *equations, const char *name, unsigned keys,
-                              char **unit, psoda_error *error);
+/* Writes one C unit, valid for cc, nvcc and NVRTC, that holds the kernel of each variant V
+ * (state/key.h) under the prefix <name>_<V>. The caller frees *unit. */
+psoda_status psoda_write_unit(const psoda_equations *equations, const char *name,
+                              const unsigned *variants, size_t count, char **unit,
+                              psoda_error *error);
 
 #endif

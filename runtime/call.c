@@ -48,8 +48,13 @@ bool psoda_report_progress(psoda_call *call, size_t finished)
     return call->cancelled;
 }
 
-void psoda_symbol_name(const psoda_model *model, unsigned key, const char *symbol, char *name,
+unsigned psoda_pass_variant(const psoda_call *call, int index)
+{
+    return PSODA_VARIANT(call->plan.passes[index].key, call->features);
+}
+
+void psoda_symbol_name(const psoda_model *model, unsigned variant, const char *symbol, char *name,
                        size_t size)
 {
-    (void)snprintf(name, size, "%s_%u_%s", model->name, key, symbol);
+    (void)snprintf(name, size, "%s_%u_%s", model->name, variant, symbol);
 }

@@ -27,6 +27,7 @@ typedef struct {
     psoda_settings settings; /* with tolerances on the host */
     double tightest_rtol;
     psoda_plan plan;
+    unsigned features; /* of every kernel in it */
 
     size_t finished, failures; /* in the pieces so far */
     double compile_seconds;
@@ -62,8 +63,11 @@ bool psoda_progress_is_due(const psoda_call *call);
 /* Tells the callback, with this many finished in the current piece. Returns whether to cancel. */
 bool psoda_report_progress(psoda_call *call, size_t finished);
 
-/* The name under which the kernel with this key exports symbol. */
-void psoda_symbol_name(const psoda_model *model, unsigned key, const char *symbol, char *name,
+/* The variant of the kernel for this pass of the plan. */
+unsigned psoda_pass_variant(const psoda_call *call, int index);
+
+/* The name under which the kernel of this variant exports symbol. */
+void psoda_symbol_name(const psoda_model *model, unsigned variant, const char *symbol, char *name,
                        size_t size);
 
 #endif

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "model/equations.h"
@@ -14,7 +13,9 @@
 void psoda_cpu_open(psoda_cpu *cpu, const psoda_model *model, int threads)
 {
     *cpu = (psoda_cpu){.threads = threads};
-    memcpy((void *)cpu->kernels, (const void *)model->cpu_kernels, sizeof cpu->kernels);
+    for (size_t k = 0; k < model->n_built; k++)
+        if (model->built[k].cpu)
+            cpu->kernels[model->built[k].variant] = model->built[k].cpu;
     cpu_set_t cores;
     if (threads == 0)
         cpu->threads = sched_getaffinity(0, sizeof cores, &cores) == 0
@@ -24,29 +25,31 @@ void psoda_cpu_open(psoda_cpu *cpu, const psoda_model *model, int threads)
 
 void psoda_cpu_close(psoda_cpu *cpu)
 {
-    for (int key = 0; key < PSODA_KEY_COUNT; key++)
-        if (cpu->libraries[key])
-            dlclose(cpu->libraries[key]);
+    for (int variant = 0; variant < PSODA_VARIANTS; variant++)
+        if (cpu->libraries[variant])
+            dlclose(cpu->libraries[variant]);
 }
 
-static psoda_status load_kernel(psoda_cpu *cpu, psoda_call *call, unsigned key, psoda_error *error)
+static psoda_status load_kernel(psoda_cpu *cpu, psoda_call *call, unsigned variant,
+                                psoda_error *error)
 {
-    if (cpu->kernels[key])
+    if (cpu->kernels[variant])
         return PSODA_OK;
     const psoda_model *model = call->model;
     const double start = psoda_seconds();
     char *unit = NULL;
-    psoda_status status = psoda_write_unit(model->equations, model->name, 1U << key, &unit, error);
-    if (status == PSODA_OK && !cpu->libraries[key])
-        status = psoda_compile_for_cpu(unit, &cpu->libraries[key], error);
+    psoda_status status =
+        psoda_write_unit(model->equations, model->name, &variant, 1, &unit, error);
+    if (status == PSODA_OK && !cpu->libraries[variant])
+        status = psoda_compile_for_cpu(unit, &cpu->libraries[variant], error);
     free(unit);
     call->compile_seconds += psoda_seconds() - start;
     if (status != PSODA_OK)
         return status;
     char name[PSODA_MAX_SYMBOL];
-    psoda_symbol_name(model, key, "cpu", name, sizeof name);
-    cpu->kernels[key] = dlsym(cpu->libraries[key], name);
-    if (!cpu->kernels[key])
+    psoda_symbol_name(model, variant, "cpu", name, sizeof name);
+    cpu->kernels[variant] = dlsym(cpu->libraries[variant], name);
+    if (!cpu->kernels[variant])
         return PSODA_FAIL(error, PSODA_BAD_MODEL, "the compiled model lacks %s", name);
     return PSODA_OK;
 }
@@ -58,11 +61,11 @@ static psoda_status solve_piece(psoda_cpu *cpu, psoda_call *call, psoda_job *job
     for (int index = 0; index < call->plan.n_passes; index++) {
         if (index > 0 && (counters.listed[index] == 0 || call->cancelled))
             continue;
-        const unsigned key = call->plan.passes[index].key;
+        const unsigned variant = psoda_pass_variant(call, index);
         psoda_prepare_pass(&call->plan, index, &counters, lists, job);
-        psoda_status status = load_kernel(cpu, call, key, index == 0 ? error : NULL);
+        psoda_status status = load_kernel(cpu, call, variant, index == 0 ? error : NULL);
         if (status == PSODA_OK)
-            status = psoda_run_team(cpu->kernels[key], job, cpu->threads, call,
+            status = psoda_run_team(cpu->kernels[variant], job, cpu->threads, call,
                                     index == 0 ? error : NULL);
         /* Where a retry cannot run, the first failure stands. */
         if (status != PSODA_OK && index == 0)

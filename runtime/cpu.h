@@ -6,8 +6,8 @@
 
 typedef struct {
     int threads;
-    const psoda_cpu_kernel *kernels[PSODA_KEY_COUNT];
-    void *libraries[PSODA_KEY_COUNT];
+    const psoda_cpu_kernel *kernels[PSODA_VARIANTS];
+    void *libraries[PSODA_VARIANTS];
 } psoda_cpu;
 
 /* threads is 0 for one on each core that the process may use. */

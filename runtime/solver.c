@@ -4,6 +4,7 @@
 
 #include "model/error.h"
 #include "runtime/cpu.h"
+#include "runtime/features.h"
 #include "runtime/gpu.h"
 
 enum { MOST_THREADS = 4096 };
@@ -127,10 +128,13 @@ const psoda_report *psoda_solver_report(const psoda_solver *solver)
 static psoda_status plan_call(const psoda_solver *solver, psoda_call *call, psoda_error *error)
 {
     const psoda_model *model = solver->model;
-    unsigned available = solver->gpu ? model->gpu_keys : 0;
-    for (unsigned key = 0; key < PSODA_KEY_COUNT; key++)
-        if (model->equations || (!solver->gpu && model->cpu_kernels[key]))
-            available |= 1U << key;
+    unsigned available = 0;
+    call->features =
+        psoda_features_needed(&model->info, call->batch, &call->options, solver->report.device);
+    const psoda_status status =
+        psoda_find_kernels(model, solver->report.device, &call->features, &available, error);
+    if (status != PSODA_OK)
+        return status;
     return psoda_make_plan(&model->info, call->options.method, call->tightest_rtol,
                            solver->report.device, available, &call->plan, error);
 }

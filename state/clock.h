@@ -40,6 +40,12 @@ typedef struct {
     int saw_not_finite; /* since the last review */
 } psoda_health;
 
+/* What is already known when a family starts. */
+typedef struct {
+    double h;  /* a step length that suited the system; 0 to have one estimated */
+    int stiff; /* 1 to start with the stiff formula */
+} psoda_start;
+
 /* One attempt, as the driver sets it for a family. */
 typedef struct {
     double length;     /* positive; at most clock.h */

@@ -16,8 +16,15 @@
 #define PSODA_WITH_NONNEGATIVE 2
 #define PSODA_WITH_OUTPUTS 4 /* columns, time_counts, final_y and steady_time */
 #define PSODA_WITH_SUMMARIES 8
-#define PSODA_WITH_CELLS 16 /* advances strided cells in place, and not a batch */
-#define PSODA_FEATURE_SETS 32
+#define PSODA_WITH_CELLS 16    /* advances strided cells in place, and not a batch */
+#define PSODA_WITH_ONE_TIME 32 /* takes only one output time, and so needs no interpolant */
+#define PSODA_FEATURE_SETS 64
+
+/* A kernel's variant is its key and features as one number. */
+#define PSODA_VARIANT(key, features) ((key) + PSODA_KEY_COUNT * (features))
+#define PSODA_VARIANT_KEY(variant) ((variant) % PSODA_KEY_COUNT)
+#define PSODA_VARIANT_FEATURES(variant) ((variant) / PSODA_KEY_COUNT)
+#define PSODA_VARIANTS (PSODA_KEY_COUNT * PSODA_FEATURE_SETS)
 
 /* PSODA_MATRIX */
 #define PSODA_DENSE 0

@@ -3,6 +3,21 @@
 #ifndef PSODA_KEY
 #define PSODA_KEY PSODA_KEY_LSODA
 #endif
+#ifndef PSODA_FEATURES
+#define PSODA_FEATURES 0
+#endif
+#ifndef PSODA_ROOTS
+#define PSODA_ROOTS 0
+#endif
+#ifndef PSODA_OBSERVABLES
+#define PSODA_OBSERVABLES 0
+#endif
+#ifndef PSODA_HAS_ON_ROOT
+#define PSODA_HAS_ON_ROOT 0
+#endif
+#ifndef PSODA_HAS_EDGES
+#define PSODA_HAS_EDGES 0
+#endif
 #ifndef PSODA_STORAGE
 #define PSODA_STORAGE PSODA_AUTO
 #endif
@@ -28,6 +43,12 @@
 #define PSODA_MODEL_FN PSODA_FN
 #endif
 
+#define PSODA_HAS(feature) ((PSODA_FEATURES & PSODA_WITH_##feature) != 0)
+#define PSODA_ONE_OUTPUT (PSODA_HAS(ONE_TIME) || PSODA_HAS(CELLS))
+/* Roots and summaries look inside every step. */
+#define PSODA_SCANS (PSODA_ROOTS > 0 || PSODA_HAS(SUMMARIES))
+/* A schedule can make parameters, and so any model, depend on t. */
+#define PSODA_DRIFTS (!PSODA_AUTONOMOUS || PSODA_HAS(SCHEDULE))
 #define PSODA_IS_LSODA ((PSODA_KEY & PSODA_KEY_ONESTEP) == 0)
 #define PSODA_HAS_MATRIX (PSODA_IS_LSODA || (PSODA_KEY & PSODA_KEY_ROSENBROCK))
 /* The author's own C sees plain arrays; emitted code takes any stride. */

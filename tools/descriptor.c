@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "state/key.h"
-
 #define BANNER "/* Written by polysoda-compile. */\n"
 #define WHITE_SPACE " \t\n"
 
@@ -50,27 +48,31 @@ static void print_info(FILE *file, const psoda_model_info *info)
     }
 }
 
-void print_descriptor(FILE *file, const char *name, const psoda_model_info *info, unsigned cpu_keys,
-                      unsigned gpu_keys)
+void print_descriptor(FILE *file, const char *name, const psoda_model_info *info,
+                      const variant_list *cpu, const variant_list *gpu)
 {
     fputs(BANNER, file);
     /* It has to see math.h first. */
     if (info->opaque_reason)
         fputs("#include \"dialect/before_unit.h\"\n", file);
     fprintf(file, "#include \"kernels/model.h\"\n#include \"include/%s_model.h\"\n%s\n", name,
-            gpu_keys ? "#include \"gpu_image.h\"\n" : "");
-    for (int key = 0; key < PSODA_KEY_COUNT; key++)
-        if (cpu_keys >> key & 1)
-            fprintf(file, "extern const psoda_cpu_kernel %s_%d_cpu;\n", name, key);
+            gpu->count ? "#include \"gpu_image.h\"\n" : "");
+    for (size_t k = 0; k < cpu->count; k++)
+        fprintf(file, "extern const psoda_cpu_kernel %s_%u_cpu;\n", name, cpu->variants[k]);
+    fputs("\nstatic const psoda_built_kernel psoda_built_kernels[] = {\n", file);
+    for (size_t k = 0; k < cpu->count; k++)
+        fprintf(file, "    {%u, &%s_%u_cpu},\n", cpu->variants[k], name, cpu->variants[k]);
+    for (size_t k = 0; k < gpu->count; k++)
+        fprintf(file, "    {%u, NULL},\n", gpu->variants[k]);
+    fputs("};\n", file);
 
     fprintf(file, "\nstatic const struct psoda_model psoda_built_model = {\n");
     fprintf(file, "    .name = \"%s\",\n", name);
     print_info(file, info);
-    for (int key = 0; key < PSODA_KEY_COUNT; key++)
-        if (cpu_keys >> key & 1)
-            fprintf(file, "    .cpu_kernels[%d] = &%s_%d_cpu,\n", key, name, key);
-    if (gpu_keys)
-        fprintf(file, "    .gpu_image = psoda_gpu_image,\n    .gpu_keys = %#x,\n", gpu_keys);
+    fprintf(file, "    .built = psoda_built_kernels,\n    .n_built = %zu,\n",
+            cpu->count + gpu->count);
+    if (gpu->count)
+        fputs("    .gpu_image = psoda_gpu_image,\n", file);
     fprintf(file, "};\n\nconst psoda_model *%s_model(void)\n{\n", name);
     fputs("    return &psoda_built_model;\n}\n\n", file);
 }

@@ -6,13 +6,19 @@
 
 #include "polysoda/polysoda.h"
 #include "runtime/compile/files.h"
+#include "state/key.h"
+
+typedef struct {
+    unsigned variants[2 * PSODA_KEY_COUNT];
+    size_t count;
+} variant_list;
 
 /* Declares <name>_model. */
 void print_model_header(FILE *file, const char *name);
 
 /* Defines <name>_model. The CPU unit follows it in the same file. */
-void print_descriptor(FILE *file, const char *name, const psoda_model_info *info, unsigned cpu_keys,
-                      unsigned gpu_keys);
+void print_descriptor(FILE *file, const char *name, const psoda_model_info *info,
+                      const variant_list *cpu, const variant_list *gpu);
 
 /* Marks an opaque model's rhs and jacobian as device functions. */
 void print_gpu_unit(FILE *file, const char *unit);

@@ -6,6 +6,7 @@
 #include "model/equations.h"
 #include "model/error.h"
 #include "runtime/compile/source.h"
+#include "runtime/features.h"
 #include "runtime/plan.h"
 #include "tools/arguments.h"
 #include "tools/descriptor.h"
@@ -30,34 +31,39 @@ static psoda_status close_output(FILE *file, const char *folder, psoda_error *er
     return file && fclose(file) == 0 && written ? PSODA_OK : fail_to_write(folder, error);
 }
 
-static unsigned keys_for(const tool_arguments *arguments, const psoda_model_info *info,
-                         psoda_device device)
+static variant_list variants_for(const tool_arguments *arguments, const psoda_model_info *info,
+                                 psoda_device device)
 {
+    variant_list list = {{0}, 0};
     unsigned keys = 0;
     if (device == PSODA_DEVICE_CUDA && !arguments->gpu)
-        return 0;
+        return list;
     for (int method = PSODA_METHOD_AUTO; method <= PSODA_METHOD_ONESTEP; method++)
         if (arguments->methods >> method & 1)
             keys |= psoda_keys_needed(info, (psoda_method)method, device);
-    return keys;
+    for (unsigned key = 0; key < PSODA_KEY_COUNT; key++)
+        if (keys >> key & 1)
+            list.variants[list.count++] = PSODA_VARIANT(key, psoda_features_implied(info));
+    return list;
 }
 
 static psoda_status write_unit(const tool_arguments *arguments, const psoda_equations *equations,
                                psoda_device device, psoda_error *error)
 {
     const psoda_model_info *info = psoda_equations_info(equations);
-    const unsigned keys = keys_for(arguments, info, device);
+    const variant_list list = variants_for(arguments, info, device);
     char *unit = NULL;
     psoda_source source = {0};
-    psoda_status status = psoda_write_unit(equations, arguments->name, keys, &unit, error);
+    psoda_status status =
+        psoda_write_unit(equations, arguments->name, list.variants, list.count, &unit, error);
     if (status == PSODA_OK)
         status = psoda_prepare_source(unit, &source, error);
     if (status == PSODA_OK) {
         FILE *file =
             open_output(arguments->output, device == PSODA_DEVICE_CPU ? "cpu.c" : "gpu.cu");
         if (file && device == PSODA_DEVICE_CPU) {
-            print_descriptor(file, arguments->name, info, keys,
-                             keys_for(arguments, info, PSODA_DEVICE_CUDA));
+            const variant_list gpu = variants_for(arguments, info, PSODA_DEVICE_CUDA);
+            print_descriptor(file, arguments->name, info, &list, &gpu);
             fputs(source.text, file);
         } else if (file) {
             print_gpu_unit(file, source.text);

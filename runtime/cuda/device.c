@@ -87,9 +87,9 @@ void psoda_gpu_close(psoda_gpu *gpu)
             psoda_gpu_release(gpu, index);
         if (gpu->staging.data)
             psoda_cuda->cuMemFreeHost(gpu->staging.data);
-        for (int key = 0; key < PSODA_KEY_COUNT; key++)
-            if (gpu->kernels[key].module)
-                psoda_cuda->cuModuleUnload(gpu->kernels[key].module);
+        for (int variant = 0; variant < PSODA_VARIANTS; variant++)
+            if (gpu->kernels[variant].module)
+                psoda_cuda->cuModuleUnload(gpu->kernels[variant].module);
         if (gpu->work_stream)
             psoda_cuda->cuStreamDestroy(gpu->work_stream);
         if (gpu->copy_stream)
@@ -105,13 +105,13 @@ const char *psoda_gpu_name(const psoda_gpu *gpu)
     return gpu->name;
 }
 
-static psoda_status load_module(const psoda_gpu *gpu, const psoda_model *model, unsigned key,
+static psoda_status load_module(const psoda_gpu *gpu, const psoda_model *model, unsigned variant,
                                 CUmodule *module, psoda_error *error)
 {
     void *image = NULL;
     if (model->equations) {
         char *unit = NULL;
-        PSODA_TRY(psoda_write_unit(model->equations, model->name, 1U << key, &unit, error));
+        PSODA_TRY(psoda_write_unit(model->equations, model->name, &variant, 1, &unit, error));
         const psoda_status status = psoda_compile_for_gpu(unit, gpu->architecture, &image, error);
         free(unit);
         PSODA_TRY(status);
@@ -165,20 +165,20 @@ static psoda_status fit_kernel(const psoda_gpu *gpu, psoda_gpu_kernel *kernel, C
     return PSODA_OK;
 }
 
-static psoda_status load_kernel(psoda_gpu *gpu, const psoda_model *model, unsigned key,
+static psoda_status load_kernel(psoda_gpu *gpu, const psoda_model *model, unsigned variant,
                                 psoda_error *error)
 {
-    psoda_gpu_kernel *kernel = &gpu->kernels[key];
+    psoda_gpu_kernel *kernel = &gpu->kernels[variant];
     if (!kernel->module)
-        PSODA_TRY(load_module(gpu, model, key, &kernel->module, error));
+        PSODA_TRY(load_module(gpu, model, variant, &kernel->module, error));
     char name[PSODA_MAX_SYMBOL];
     CUfunction function;
     CUdeviceptr needs;
-    psoda_symbol_name(model, key, "kernel", name, sizeof name);
+    psoda_symbol_name(model, variant, "kernel", name, sizeof name);
     PSODA_CUDA(cuModuleGetFunction, &function, kernel->module, name);
-    psoda_symbol_name(model, key, "check_times", name, sizeof name);
+    psoda_symbol_name(model, variant, "check_times", name, sizeof name);
     PSODA_CUDA(cuModuleGetFunction, &kernel->check_times, kernel->module, name);
-    psoda_symbol_name(model, key, "needs", name, sizeof name);
+    psoda_symbol_name(model, variant, "needs", name, sizeof name);
     PSODA_CUDA(cuModuleGetGlobal, &needs, NULL, kernel->module, name);
     PSODA_CUDA(cuMemcpyAsync, psoda_address(&kernel->needs), needs, sizeof kernel->needs,
                gpu->copy_stream);
@@ -189,12 +189,12 @@ static psoda_status load_kernel(psoda_gpu *gpu, const psoda_model *model, unsign
     return PSODA_OK;
 }
 
-psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned key, psoda_error *error)
+psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned variant, psoda_error *error)
 {
-    if (gpu->kernels[key].function)
+    if (gpu->kernels[variant].function)
         return PSODA_OK;
     const double start = psoda_seconds();
-    const psoda_status status = load_kernel(gpu, call->model, key, error);
+    const psoda_status status = load_kernel(gpu, call->model, variant, error);
     call->compile_seconds += psoda_seconds() - start;
     return status;
 }
@@ -202,7 +202,7 @@ psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned key, psod
 psoda_status psoda_gpu_prepare(psoda_gpu *gpu, psoda_call *call, psoda_error *error)
 {
     PSODA_TRY(psoda_gpu_enter(gpu, error));
-    const psoda_status status = psoda_gpu_load(gpu, call, call->plan.passes[0].key, error);
+    const psoda_status status = psoda_gpu_load(gpu, call, psoda_pass_variant(call, 0), error);
     psoda_gpu_leave();
     return status;
 }

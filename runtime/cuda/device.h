@@ -35,7 +35,7 @@ struct psoda_gpu {
     char name[128];
     CUstream work_stream; /* for host batches; a device batch brings its own */
     CUstream copy_stream;
-    psoda_gpu_kernel kernels[PSODA_KEY_COUNT];
+    psoda_gpu_kernel kernels[PSODA_VARIANTS];
     size_t memory_limit;
     psoda_buffer buffers[PSODA_BUFFERS];
     psoda_buffer staging; /* pinned host memory that mirrors the control buffer */
@@ -44,7 +44,7 @@ struct psoda_gpu {
 psoda_status psoda_gpu_enter(psoda_gpu *gpu, psoda_error *error);
 void psoda_gpu_leave(void);
 
-psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned key, psoda_error *error);
+psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned variant, psoda_error *error);
 
 /* The most that the buffer could hold, up to wanted, beside what the others hold now. */
 size_t psoda_gpu_room(const psoda_gpu *gpu, psoda_buffer_index index, size_t wanted);

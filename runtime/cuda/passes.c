@@ -40,9 +40,9 @@ static psoda_status launch_pass(psoda_gpu_run *run, size_t systems, psoda_error 
 {
     psoda_gpu *gpu = run->gpu;
     const psoda_plan *plan = &run->call->plan;
-    const unsigned key = plan->passes[run->next_pass].key;
-    PSODA_TRY(psoda_gpu_load(gpu, run->call, key, error));
-    const psoda_gpu_kernel *kernel = &gpu->kernels[key];
+    const unsigned variant = psoda_pass_variant(run->call, run->next_pass);
+    PSODA_TRY(psoda_gpu_load(gpu, run->call, variant, error));
+    const psoda_gpu_kernel *kernel = &gpu->kernels[variant];
     const size_t bytes = scratch_per_warp(kernel);
     size_t warps = warps_wanted(kernel, systems);
     if (bytes > 0) {
@@ -65,7 +65,8 @@ static bool next_pass_is_ready(const psoda_gpu_run *run)
     const psoda_plan *plan = &run->call->plan;
     if (run->next_pass == plan->n_passes || plan->passes[run->next_pass].retry_endings)
         return false;
-    const psoda_gpu_kernel *kernel = &run->gpu->kernels[plan->passes[run->next_pass].key];
+    const psoda_gpu_kernel *kernel =
+        &run->gpu->kernels[psoda_pass_variant(run->call, run->next_pass)];
     return kernel->function &&
            warps_wanted(kernel, run->job.n_systems) * scratch_per_warp(kernel) <=
                run->gpu->buffers[PSODA_SCRATCH_BUFFER].bytes;

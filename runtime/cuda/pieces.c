@@ -75,7 +75,7 @@ static psoda_status size_pieces(batch_flow *flow, psoda_error *error)
     psoda_gpu *gpu = flow->run.gpu;
     const psoda_call *call = flow->run.call;
     const size_t total = call->batch->n_systems;
-    const psoda_needs *needs = &gpu->kernels[call->plan.passes[0].key].needs;
+    const psoda_needs *needs = &gpu->kernels[psoda_pass_variant(call, 0)].needs;
     flow->record_bytes = psoda_plan_hands_on(&call->plan) ? needs->record * sizeof(double) : 0;
     flow->list_bytes = (size_t)(call->plan.n_passes - 1) * sizeof(unsigned);
     size_t wanted = least(total, PSODA_MAX_PIECE);
@@ -190,7 +190,7 @@ static psoda_status check_device_times(const batch_flow *flow, size_t k, psoda_e
     unsigned system = ~0U;
     void *arguments[] = {&job};
     PSODA_CUDA(cuMemsetD32Async, psoda_address(&job.tally->first_bad_times), system, 1, stream);
-    PSODA_CUDA(cuLaunchKernel, gpu->kernels[flow->run.call->plan.passes[0].key].check_times,
+    PSODA_CUDA(cuLaunchKernel, gpu->kernels[psoda_pass_variant(flow->run.call, 0)].check_times,
                (job.n_systems + BLOCK - 1) / BLOCK, 1, 1, BLOCK, 1, 1, 0, stream, arguments, NULL);
     PSODA_TRY(psoda_gpu_copy(&system, &job.tally->first_bad_times, sizeof system, stream, error));
     PSODA_CUDA(cuStreamSynchronize, stream);

@@ -16,7 +16,7 @@ static void assert_compiles(psoda_equations *equations, unsigned key)
     char *unit;
     void *image;
     psoda_error error;
-    ck_assert_int_eq(psoda_write_unit(equations, "model", 1U << key, &unit, NULL), PSODA_OK);
+    ck_assert_int_eq(psoda_write_unit(equations, "model", &key, 1, &unit, NULL), PSODA_OK);
     psoda_equations_free(equations);
     ck_assert_msg(psoda_compile_for_gpu(unit, HOPPER, &image, &error) == PSODA_OK, "%s",
                   error.message);

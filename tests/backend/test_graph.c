@@ -227,8 +227,10 @@ START_TEST(names_never_become_code)
     char *unit;
     ck_assert_int_eq(psoda_equations_from_source(RHS("f[0] = 1;"), &options, &equations, NULL),
                      PSODA_OK);
-    ck_assert_int_eq(psoda_write_unit(equations, "a b", 1, &unit, NULL), PSODA_BAD_ARGUMENT);
-    ck_assert_int_eq(psoda_write_unit(equations, "decay", 1, &unit, NULL), PSODA_OK);
+    ck_assert_int_eq(psoda_write_unit(equations, "a b", &(unsigned){0}, 1, &unit, NULL),
+                     PSODA_BAD_ARGUMENT);
+    ck_assert_int_eq(psoda_write_unit(equations, "decay", &(unsigned){0}, 1, &unit, NULL),
+                     PSODA_OK);
     ck_assert_ptr_nonnull(strstr(unit, "\n#line 1 \"a\\042\\012#b\\134\"\nvoid rhs("));
     free(unit);
     psoda_equations_free(equations);
@@ -263,7 +265,7 @@ START_TEST(any_allocation_may_fail)
         allocations_left = successes;
         psoda_status status = psoda_equations_from_graph(graph, NULL, &equations, NULL);
         if (status == PSODA_OK)
-            status = psoda_write_unit(equations, "model", 1, &unit, NULL);
+            status = psoda_write_unit(equations, "model", &(unsigned){0}, 1, &unit, NULL);
         reached = allocations_left < 0;
         allocations_left = -1;
         ck_assert_int_eq(status, reached ? PSODA_OUT_OF_MEMORY : PSODA_OK);

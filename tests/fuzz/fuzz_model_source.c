@@ -28,11 +28,11 @@ static void compile(const char *source, const psoda_model_options *options)
     }
     psoda_equations *equations = NULL;
     require(psoda_equations_from_source(source, options, &equations, &error) == PSODA_OK);
-    unsigned keys = 1U << PSODA_KEY_LSODA;
-    if (psoda_equations_info(equations)->jacobian != PSODA_JACOBIAN_DIFFERENCES)
-        keys |= 1U << PSODA_KEY_ONESTEP;
+    const unsigned keys[] = {PSODA_KEY_LSODA, PSODA_KEY_ONESTEP};
+    const size_t count =
+        psoda_equations_info(equations)->jacobian == PSODA_JACOBIAN_DIFFERENCES ? 1 : 2;
     char *unit = NULL;
-    require(psoda_write_unit(equations, "fuzzed", keys, &unit, &error) == PSODA_OK);
+    require(psoda_write_unit(equations, "fuzzed", keys, count, &unit, &error) == PSODA_OK);
     free(unit);
     psoda_equations_free(equations);
 }

@@ -1,0 +1,56 @@
+#include "runtime/features.h"
+
+#include "model/error.h"
+
+unsigned psoda_features_implied(const psoda_model_info *info)
+{
+    return info->has_edges || info->has_on_root ? PSODA_WITH_SCHEDULE : 0;
+}
+
+unsigned psoda_features_needed(const psoda_model_info *info, const psoda_batch *batch,
+                               const psoda_options *options, psoda_device device)
+{
+    unsigned features = psoda_features_implied(info);
+    if (batch->shared.n_changes > 0 || batch->per_system.n_changes > 0)
+        features |= PSODA_WITH_SCHEDULE;
+    if (options->n_nonnegative > 0)
+        features |= PSODA_WITH_NONNEGATIVE;
+    if (batch->columns || batch->time_counts || batch->final_y || options->steady_time > 0.0)
+        features |= PSODA_WITH_OUTPUTS;
+    if (batch->n_summarised > 0)
+        features |= PSODA_WITH_SUMMARIES;
+    if (batch->n_times == 1 && device == PSODA_DEVICE_CUDA)
+        features |= PSODA_WITH_ONE_TIME;
+    return features;
+}
+
+static psoda_status refuse_features(unsigned features, psoda_error *error)
+{
+    return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                      "this model was built without a feature that the call needs; give "
+                      "polysoda_add_model FEATURES%s%s%s%s%s",
+                      features & PSODA_WITH_SCHEDULE ? " schedule" : "",
+                      features & PSODA_WITH_NONNEGATIVE ? " nonnegative" : "",
+                      features & PSODA_WITH_OUTPUTS ? " outputs" : "",
+                      features & PSODA_WITH_SUMMARIES ? " summaries" : "",
+                      features & PSODA_WITH_CELLS ? " cells" : "");
+}
+
+psoda_status psoda_find_kernels(const psoda_model *model, psoda_device device, unsigned *features,
+                                unsigned *keys, psoda_error *error)
+{
+    const unsigned wanted = *features;
+    *keys = model->equations ? ~0U : 0;
+    for (size_t k = 0; k < model->n_built; k++) {
+        const psoda_built_kernel *kernel = &model->built[k];
+        const unsigned built = PSODA_VARIANT_FEATURES(kernel->variant);
+        /* ONE_TIME and CELLS narrow what a kernel can do; the others widen it. */
+        const bool suits = !(wanted & ~built & ~PSODA_WITH_ONE_TIME) &&
+                           !(built & ~wanted & (PSODA_WITH_ONE_TIME | PSODA_WITH_CELLS));
+        if (suits && (kernel->cpu != NULL) == (device == PSODA_DEVICE_CPU)) {
+            *features = built;
+            *keys |= 1U << PSODA_VARIANT_KEY(kernel->variant);
+        }
+    }
+    return *keys ? PSODA_OK : refuse_features(wanted, error);
+}

@@ -11,7 +11,13 @@
 extern "C" {
 #endif
 
-enum { PSODA_MAX_STATES = 20000, PSODA_MAX_PARAMS = 1000000, PSODA_MAX_NODES = 2000000 };
+enum {
+    PSODA_MAX_STATES = 20000,
+    PSODA_MAX_PARAMS = 1000000,
+    PSODA_MAX_ROOTS = 20000,
+    PSODA_MAX_OBSERVABLES = 100000,
+    PSODA_MAX_NODES = 2000000
+};
 
 typedef struct psoda_graph psoda_graph;
 
@@ -110,10 +116,33 @@ bool psoda_graph_is_constant(const psoda_graph *graph, psoda_expr x, double *val
 /* dy[index]/dt = value. Every state needs one; a later call replaces an earlier one. */
 void psoda_graph_set_derivative(psoda_graph *graph, int index, psoda_expr value);
 
+/* A root function, whose changes of sign are events, and a derived quantity to output. The model
+ * has one more of each than the highest index that was set, and none may be left out. */
+void psoda_graph_set_root(psoda_graph *graph, int index, psoda_expr value);
+void psoda_graph_set_observable(psoda_graph *graph, int index, psoda_expr value);
+
+/* 1 if that root acts now, else 0. Only new states and new parameters may depend on it. */
+psoda_expr psoda_graph_fired(psoda_graph *graph, int root);
+
+/* on_root: what y[index] or p[index] becomes when any root acts. Every value is computed from the
+ * old states and parameters. One that is not set stays as it is. */
+void psoda_graph_set_new_state(psoda_graph *graph, int index, psoda_expr value);
+void psoda_graph_set_new_param(psoda_graph *graph, int index, psoda_expr value);
+
 /* Copies what it needs, so the graph may be freed or changed afterwards. options may be NULL; its
  * sizes may be left at zero. */
 psoda_status psoda_model_from_graph(const psoda_graph *graph, const psoda_model_options *options,
                                     psoda_model **model, psoda_error *error);
+
+/* Writes the model as a C file that needs only math.h: rhs, and roots, on_root and observe if it
+ * has them. psoda_model_from_source and polysoda_add_model read it back to the same values. */
+psoda_status psoda_graph_write_source(const psoda_graph *graph, char **source, psoda_error *error);
+
+/* The same from a model. An opaque one gives its own source; one built ahead of time is refused. */
+psoda_status psoda_model_write_source(const psoda_model *model, char **source, psoda_error *error);
+
+/* Frees what either of those two gave. */
+void psoda_source_free(char *source);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
 /* Per model: the driver, which owns time, outputs, budgets and how a system ends.
  *
  * A family defines:
- *   family_start(ctx)             y and f hold the initial values; proposes clock.h
+ *   family_start(ctx, start)      y and f hold the initial values; proposes clock.h
  *   family_demand(ctx)            a number whose maximum over the lanes comes back in psoda_step
  *   family_is_costly(ctx)         whether the next attempt does rare work worth gathering lanes for
  *   family_stops_at_outputs(ctx)  whether a step should end on a lone output, not pass it
@@ -155,7 +155,8 @@ PSODA_FN void driver_start(solver_context *ctx, double t0, const double *y0, out
     const int ending = ctx->health.ending;
     if (ending == PSODA_RUNNING)
         aim_at_next_output(ctx, outputs);
-    family_start(ctx);
+    const psoda_start start = {0.0, a->settings->start_stiff};
+    family_start(ctx, start);
     if (ending != PSODA_RUNNING)
         ctx->health.ending = ending;
     if (a->settings->first_step > 0.0)
@@ -233,11 +234,11 @@ PSODA_FN void review_rejection(solver_context *ctx, psoda_step step, psoda_verdi
 PSODA_FN double fit_step(const solver_context *ctx, output_table outputs, psoda_step *step)
 {
     const psoda_clock *clock = &ctx->clock;
-    const bool has_later_output = clock->next_output + 1 < outputs.count;
+    const bool has_later_output = !PSODA_ONE_OUTPUT && clock->next_output + 1 < outputs.count;
     const bool likes_to_land = family_stops_at_outputs(ctx);
     /* A hair's stretch saves a last step that would be all rounding. */
     const double reach = psoda_fma(step->length, 1.0 + 1e-9, clock->elapsed);
-    double stop = clock->to_stop;
+    double stop = PSODA_ONE_OUTPUT ? clock->to_output : clock->to_stop;
     if (likes_to_land && has_later_output &&
         output_time(ctx, outputs, clock->next_output + 1) - clock->origin > reach)
         stop = clock->to_output;

@@ -28,7 +28,7 @@
 
 /* RODAS loses its order on stiff components that follow a forcing; Rodas5P keeps it. */
 #ifndef PSODA_ROSENBROCK_ORDER
-#define PSODA_ROSENBROCK_ORDER ((PSODA_KEY & PSODA_KEY_TIGHT) || !PSODA_AUTONOMOUS ? 5 : 4)
+#define PSODA_ROSENBROCK_ORDER ((PSODA_KEY & PSODA_KEY_TIGHT) || PSODA_DRIFTS ? 5 : 4)
 #endif
 #if PSODA_ROSENBROCK_ORDER == 5
 #define PSODA_ROSENBROCK psoda_rodas5p
@@ -64,13 +64,16 @@
 #define PSODA_STAGE_ROWS PSODA_ROWS_FOR(PSODA_EXPLICIT_SLOTS, PSODA_ROSENBROCK_FOLD - 1)
 #define PSODA_KEPT_ROWS PSODA_ROWS_FOR(PSODA_EXPLICIT_DENSE_STAGES, PSODA_ROSENBROCK_STAGES + 1)
 
+#define PSODA_INTERPOLATES (!PSODA_ONE_OUTPUT || PSODA_SCANS)
+
 #define PSODA_FAMILY_ARRAYS(ARRAY, n)                                                         \
     ARRAY(state, n, PSODA_SAVED)                                                              \
     ARRAY(stages, PSODA_STAGE_ROWS *(n), PSODA_TRANSIENT)                                     \
     ARRAY(coupling, PSODA_WITH_MATRIX(1, n), PSODA_TRANSIENT) /* sum c_sj k_j / c_s0 */       \
     ARRAY(diagonal, PSODA_WITH_MATRIX(1, n), PSODA_TRANSIENT) /* of J, at the step's start */ \
-    ARRAY(drift, PSODA_WITH_MATRIX(!PSODA_AUTONOMOUS, n), PSODA_TRANSIENT) /* df/dt */        \
-    ARRAY(kept, PSODA_KEPT_ROWS *(n), PSODA_TRANSIENT) /* every stage, for interpolation */
+    ARRAY(drift, PSODA_WITH_MATRIX(PSODA_DRIFTS, n), PSODA_TRANSIENT) /* df/dt */             \
+    ARRAY(kept, PSODA_INTERPOLATES ? PSODA_KEPT_ROWS *(n) : 0,                                \
+          PSODA_TRANSIENT) /* every stage, for interpolation */
 #define PSODA_MATRIX_LIFE PSODA_TRANSIENT
 
 typedef struct {
@@ -122,9 +125,9 @@ typedef struct {
 #define PSODA_AUTO_state (PSODA_IN_REGISTERS ? PSODA_LOCAL : PSODA_SHARED_IF_ROOM(state, 4))
 #endif
 #ifndef PSODA_AUTO_params
-#define PSODA_AUTO_params                                                \
-    (!PSODA_ROLLED_MODEL && PSODA_CONSTANTS <= (PSODA_UNROLLED ? 32 : 8) \
-         ? PSODA_LOCAL                                                   \
+#define PSODA_AUTO_params                                                    \
+    (!PSODA_ROLLED_MODEL && PSODA_CONSTANTS <= (PSODA_IN_REGISTERS ? 16 : 8) \
+         ? PSODA_LOCAL                                                       \
          : PSODA_SHARED_IF_ROOM(params, 4))
 #endif
 #ifndef PSODA_AUTO_coupling
@@ -133,6 +136,9 @@ typedef struct {
 #ifndef PSODA_AUTO_diagonal
 #define PSODA_AUTO_diagonal (PSODA_IN_REGISTERS ? PSODA_LOCAL : PSODA_STRIDED)
 #endif
+#ifndef PSODA_AUTO_kept
+#define PSODA_AUTO_kept (PSODA_SCANS && PSODA_STATES <= 4 ? PSODA_SHARED : PSODA_STRIDED)
+#endif
 #define PSODA_AUTO_weight PSODA_STRIDED /* unused: weights cost less to make than to keep */
 
 #define PSODA_HOME_state PSODA_HOME(PSODA_AUTO_state)
@@ -140,7 +146,7 @@ typedef struct {
 #define PSODA_HOME_coupling PSODA_HOME(PSODA_AUTO_coupling)
 #define PSODA_HOME_diagonal PSODA_HOME(PSODA_AUTO_diagonal)
 #define PSODA_HOME_drift PSODA_HOME_diagonal
-#define PSODA_HOME_kept PSODA_HOME(PSODA_STRIDED)
+#define PSODA_HOME_kept PSODA_HOME(PSODA_AUTO_kept)
 
 /* One copy of the model and of the solve serves all stages, unless they are short. */
 #ifndef PSODA_UNROLLED_STAGES
@@ -152,6 +158,15 @@ typedef struct {
 #define PSODA_UNROLL_STAGES PSODA_UNROLL
 #else
 #define PSODA_UNROLL_STAGES PSODA_ROLLED
+#endif
+
+/* With so few warps, only many loads in flight hide the wait for global memory. */
+#ifndef PSODA_VECTOR_UNROLL
+#define PSODA_VECTOR_UNROLL 16
+#endif
+#if !PSODA_UNROLLED
+#undef PSODA_UNROLL_STATES
+#define PSODA_UNROLL_STATES PSODA_UNROLL_BY(PSODA_VECTOR_UNROLL)
 #endif
 
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */

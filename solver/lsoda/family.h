@@ -25,12 +25,12 @@ PSODA_FN double estimate_first_step(const solver_context *ctx)
     return psoda_max(psoda_min(by_slope, root * psoda_time_left(&ctx->clock)), PSODA_SHORTEST_STEP);
 }
 
-PSODA_FN void family_start(solver_context *ctx)
+PSODA_FN void family_start(solver_context *ctx, psoda_start known)
 {
     const double length = estimate_first_step(ctx);
     /* The first step is a guess, so the first review may correct it by much. */
     const family_state start = {
-        {psoda_oriented(&ctx->clock, length), 1, 1, ctx->arrays.settings->start_stiff, 0},
+        {psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0},
         {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE},
         {2, 0, 1e4F},
         {0.0F, 0.0F, PSODA_FIRST_SWITCH_WAIT, 0}};

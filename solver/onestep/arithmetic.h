@@ -8,6 +8,19 @@
 #define PSODA_STAGE(a, slot, i) PSODA_AT(a, stages, (slot)*PSODA_N(a) + (i))
 #define PSODA_KEPT(a, row, i) PSODA_AT(a, kept, (row)*PSODA_N(a) + (i))
 
+/* Where arrays are in memory, these stop the compiler from holding in registers what it has
+ * stored, and from loading far ahead. */
+#define PSODA_END_PHASE()          \
+    do {                           \
+        if (!PSODA_IN_REGISTERS)   \
+            PSODA_PHASE_BARRIER(); \
+    } while (0)
+#define PSODA_END_COMPONENT(i)              \
+    do {                                    \
+        if (PSODA_UNROLLED && (i) % 4 == 3) \
+            PSODA_END_PHASE();              \
+    } while (0)
+
 /* Runs the statement with a constant in place of stage, which is from 1 up to count - 1. */
 #define PSODA_WITH_CONSTANT(constant, stage, count, statement) \
     PSODA_UNROLL                                               \

@@ -5,6 +5,9 @@
 #endif
 #define PSODA_MOST_GROWTH 10.0F
 #define PSODA_LEAST_RATIO 0.2F
+/* After this many rejections in a row, the error is taken to fall only as fast as h. */
+#define PSODA_GENTLE_FAILURES 8
+#define PSODA_LARGEST_ERROR 1e30F /* stands for any larger, and for NaN */
 /* After the interpolant has failed its test, steps stay short enough to land on this many outputs.
  */
 #define PSODA_INTERPOLANT_HOLD 16
@@ -33,12 +36,27 @@ PSODA_FN float cost_ratio(const solver_arrays *a)
     return ratio > 1.0F ? ratio : 1.0F;
 }
 
-PSODA_FN psoda_verdict judge_error(family_trial *trial, double error)
+/* Needs the step's solution in y, and its start in the state. */
+PSODA_FN psoda_verdict judge_error(const solver_arrays *a, family_trial *trial, double error)
 {
+#if PSODA_HAS(NONNEGATIVE)
+    error = psoda_max(negativity_error(a, a->state, PSODA_STRIDE(state)), error);
+#else
+    (void)a;
+#endif
     trial->error = (float)error;
     if (trial->error <= 1.0F)
         return PSODA_ACCEPTED;
     return error <= PSODA_HUGE ? PSODA_INACCURATE : PSODA_TRIAL_NOT_FINITE;
+}
+
+/* Selects are cheaper in registers, and a branch in memory. */
+PSODA_FN void take_step_if(const solver_arrays *a, bool accepted)
+{
+    if (PSODA_IN_REGISTERS)
+        take_y_as_state(a, accepted);
+    else if (accepted)
+        take_y_as_state(a, true);
 }
 
 /* The square root to within 7%: halving a double's bits halves its exponent. */
@@ -68,7 +86,7 @@ PSODA_FN void choose_step(solver_context *ctx, psoda_step step, float error, boo
     family_state *family = &ctx->family;
     const float exponent =
         uses_rosenbrock(ctx) ? -1.0F / PSODA_ROSENBROCK_ORDER : -1.0F / PSODA_EXPLICIT_ORDER;
-    const float ideal = psoda_rough_power(psoda_minf(error, 1e30F), exponent);
+    const float ideal = psoda_rough_power(psoda_minf(error, PSODA_LARGEST_ERROR), exponent);
     const bool shortened = step.length < ctx->clock.h;
     const float last = shortened ? 0.0F : family->last_ideal;
     const float trend = accepted && ideal < last ? psoda_rough_divide(ideal, last) : 1.0F;
@@ -95,6 +113,15 @@ PSODA_FN void choose_step(solver_context *ctx, psoda_step step, float error, boo
     ctx->clock.h = h;
 }
 
+/* A state that starts at zero, with an atol far below its slope, can need a step hundreds of
+ * decades shorter than the first guess. */
+PSODA_FN void shorten_step_hard(solver_context *ctx, psoda_step step, float error)
+{
+    const float ratio = psoda_rough_divide(PSODA_SAFETY, psoda_minf(error, PSODA_LARGEST_ERROR));
+    ctx->clock.h = psoda_max(psoda_min(step.length * ratio, ctx->clock.h), PSODA_SHORTEST_STEP);
+    ctx->family.last_ideal = 0.0F;
+}
+
 /* ---- Switching. Each accepted step that suits the other formula is evidence for it. ---- */
 
 /* The Rosenbrock formula is taken when the steps that suited it, times the explicit steps still to
@@ -104,8 +131,11 @@ PSODA_FN void choose_step(solver_context *ctx, psoda_step step, float error, boo
 #endif
 /* The explicit formula is taken again after this many steps' worth of its cost. On a GPU that
  * means a kernel whose lanes wait for each other's formula, so stiff steps also count as a debt. */
-#define PSODA_CALM_STEPS (PSODA_GPU ? 200.0F : 8.0F)
-#define PSODA_MOST_DEBT (PSODA_GPU ? 4096.0F : 0.0F)
+#ifndef PSODA_SLOW_TO_RETURN
+#define PSODA_SLOW_TO_RETURN PSODA_GPU
+#endif
+#define PSODA_CALM_STEPS (PSODA_SLOW_TO_RETURN ? 200.0F : 8.0F)
+#define PSODA_MOST_DEBT (PSODA_SLOW_TO_RETURN ? 4096.0F : 0.0F)
 #define PSODA_STIFF_STEP_DEBT 4.0F
 /* Rejections in a row, the last not finite, after which the Jacobian is taken to be at fault. */
 #define PSODA_JACOBIAN_TRIES 4

@@ -53,14 +53,16 @@ PSODA_FN psoda_verdict explicit_attempt(solver_context *ctx, psoda_step step, fa
             evaluate_rhs(ctx, psoda_time_at(&ctx->clock, PSODA_EXPLICIT.nodes[stage] * step.length),
                          a->y, a->f);
     }
+    PSODA_END_PHASE();
     explicit_finish(a, step.h, &norms);
+    PSODA_END_PHASE();
 
-    const psoda_verdict verdict = judge_error(trial, norms.error);
+    const psoda_verdict verdict = judge_error(a, trial, norms.error);
     const bool accepted = verdict == PSODA_ACCEPTED;
     if (PSODA_RARELY(accepted && psoda_size_exceeds(norms.slope_gap, norms.argument_gap,
                                                     PSODA_STIFF_SHARE * PSODA_STABILITY_LIMIT)))
         explicit_look_for_stiffness(ctx, step, trial);
-    take_y_as_state(a, accepted);
+    take_step_if(a, accepted);
     if (PSODA_FIRST_SAME_AS_LAST) {
         explicit_restore_slope(a, accepted);
         ctx->family.fresh = 1;

@@ -43,6 +43,7 @@ PSODA_FN void explicit_combine(const solver_arrays *a, int stage, psoda_real h,
                 norms->argument_gap, (argument - PSODA_AT(a, y, i)) * state_weight(a, i));
         PSODA_STAGE(a, PSODA_EXPLICIT.slots[stage - 1], i) = k[stage - 1];
         PSODA_AT(a, y, i) = argument;
+        PSODA_END_COMPONENT(i);
     }
 }
 
@@ -60,6 +61,7 @@ PSODA_FN void explicit_finish(const solver_arrays *a, psoda_real h, explicit_nor
         gap = psoda_size_max(gap, (k[PSODA_LAST_EXPLICIT] - k[PSODA_LAST_EXPLICIT - 1]) * weight);
         if (!PSODA_FIRST_SAME_AS_LAST)
             PSODA_AT(a, y, i) = explicit_argument(a, PSODA_EXPLICIT_SOLUTION, h, k, i);
+        PSODA_END_COMPONENT(i);
     }
     norms->error = psoda_size_value(error) * psoda_abs(h * PSODA_EXPLICIT.error[0]);
     norms->slope_gap = psoda_size_of(psoda_size_value(gap) * h);

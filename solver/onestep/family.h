@@ -72,6 +72,8 @@ PSODA_FN void family_conclude(solver_context *ctx, psoda_step step, const family
     const bool shortened = step.length < ctx->clock.h;
     choose_step(ctx, step, trial->error, verdict == PSODA_ACCEPTED);
     if (verdict != PSODA_ACCEPTED) {
+        if (PSODA_RARELY(ctx->health.failures >= PSODA_GENTLE_FAILURES))
+            shorten_step_hard(ctx, step, trial->error);
         if (PSODA_RARELY(verdict == PSODA_TRIAL_NOT_FINITE) && uses_rosenbrock(ctx) &&
             ctx->health.failures >= PSODA_JACOBIAN_TRIES)
             switch_formula(ctx);

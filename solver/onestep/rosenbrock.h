@@ -7,28 +7,56 @@
 /* An error that halves the step, near enough. */
 #define PSODA_HALVING_ERROR 8.0
 
-/* Puts df/dt at the state in drift. The Jacobian is that of the state, which is in y. */
-PSODA_FN void rosenbrock_find_drift(const solver_context *ctx)
+/* Puts df/dt in drift. Needs the state in y, and its Jacobian evaluated. */
+PSODA_FN void rosenbrock_find_drift(solver_context *ctx, psoda_step step)
 {
-#if PSODA_AUTONOMOUS
-    (void)ctx;
-#else
     const solver_arrays *a = &ctx->arrays;
-#if PSODA_JACOBIAN == PSODA_EXACT
-    double *values = a->f;
-    model_time_derivative(psoda_time_at(&ctx->clock, 0.0), a->y, a->params, values, a->work);
-#else
-    const double *values = a->supplied_dfdt;
-#endif
+#if PSODA_AUTONOMOUS
     PSODA_EACH_STATE (i, a)
-        PSODA_AT(a, drift, i) = PSODA_Y(values, i);
+        PSODA_AT(a, drift, i) = 0.0;
+#elif PSODA_JACOBIAN == PSODA_EXACT
+    model_time_derivative(psoda_time_at(&ctx->clock, 0.0), a->y, a->params, a->f, a->work);
+    PSODA_EACH_STATE (i, a)
+        PSODA_AT(a, drift, i) = PSODA_AT(a, f, i);
+#else
+    PSODA_EACH_STATE (i, a)
+        PSODA_AT(a, drift, i) = PSODA_AT(a, supplied_dfdt, i);
 #endif
+#if PSODA_HAS(SCHEDULE)
+    add_forcing_drift(ctx, step.length, a->drift, PSODA_STRIDE(drift));
+#else
+    (void)step;
+#endif
+}
+
+/* Factors the step's matrix, and returns whether a pivot was bad. */
+PSODA_FN bool rosenbrock_factor(solver_context *ctx, psoda_step step, double shift,
+                                family_trial *trial)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const bool has_jacobian = PSODA_REUSES_JACOBIAN && ctx->family.fresh;
+    if (PSODA_DRIFTS || !has_jacobian)
+        copy_state_to_y(a);
+    if (!has_jacobian)
+        evaluate_jacobian(ctx, psoda_time_at(&ctx->clock, 0.0), step.length);
+    if (PSODA_DRIFTS)
+        rosenbrock_find_drift(ctx, step);
+    PSODA_END_PHASE();
+    remember_diagonal(a);
+    const bool bad_pivot = matrix_factor(a, shift);
+    /* A pivot is about shift (1 + gamma h lambda). */
+    const double gamma = PSODA_ROSENBROCK.gamma;
+    const double calm = 0.5 * PSODA_STABILITY_LIMIT * cost_ratio(a);
+    trial->suits_other = !any_pivot_exceeds(a, step.h * (gamma / (1.0 + gamma * calm)));
+    PSODA_END_PHASE();
+    return bad_pivot;
 }
 
 /* Leaves the last stage in f, and its argument in y. */
 PSODA_FN void rosenbrock_run_stages(solver_context *ctx, psoda_step step, double inverse_h)
 {
     const solver_arrays *a = &ctx->arrays;
+    copy_state_to_y(a);
     PSODA_UNROLL_STAGES
     for (int stage = 0; stage < PSODA_ROSENBROCK_STAGES; stage++) {
         PSODA_WITH_CONSTANT(s, stage, PSODA_ROSENBROCK_STAGES, rosenbrock_combine(a, s))
@@ -76,8 +104,10 @@ PSODA_FN double rosenbrock_interpolant_error(solver_context *ctx, psoda_step ste
 PSODA_FN double rosenbrock_damping_error(solver_context *ctx, psoda_step step, double shift)
 {
     const solver_arrays *a = &ctx->arrays;
+    PSODA_END_PHASE();
     fill_jacobian(ctx, psoda_time_at(&ctx->clock, step.length), step.length);
     ctx->counts.jacobians += PSODA_REUSES_JACOBIAN;
+    PSODA_END_PHASE();
     if (!PSODA_RARELY(any_lost_damping(a, shift)))
         return 0.0;
     const double error = undamped_error(a, step.h, shift);
@@ -87,18 +117,9 @@ PSODA_FN double rosenbrock_damping_error(solver_context *ctx, psoda_step step, d
 PSODA_FN psoda_verdict rosenbrock_attempt(solver_context *ctx, psoda_step step, family_trial *trial)
 {
     const solver_arrays *a = &ctx->arrays;
-    const double gamma = PSODA_ROSENBROCK.gamma;
     const double inverse_h = psoda_reciprocal(step.h);
-    const double shift = inverse_h * (1.0 / gamma);
-    copy_state_to_y(a);
-    if (!PSODA_REUSES_JACOBIAN || !ctx->family.fresh)
-        evaluate_jacobian(ctx, psoda_time_at(&ctx->clock, 0.0), step.length);
-    rosenbrock_find_drift(ctx);
-    remember_diagonal(a);
-    const bool bad_pivot = matrix_factor(a, shift);
-    /* A pivot is about shift (1 + gamma h lambda). */
-    const double calm = 0.5 * PSODA_STABILITY_LIMIT * cost_ratio(a);
-    trial->suits_other = !any_pivot_exceeds(a, step.h * (gamma / (1.0 + gamma * calm)));
+    const double shift = inverse_h * (1.0 / PSODA_ROSENBROCK.gamma);
+    const bool bad_pivot = rosenbrock_factor(ctx, step, shift, trial);
     rosenbrock_run_stages(ctx, step, inverse_h);
 
     psoda_size error = psoda_size_of(rosenbrock_finish(a));
@@ -108,12 +129,12 @@ PSODA_FN psoda_verdict rosenbrock_attempt(solver_context *ctx, psoda_step step, 
         error = psoda_size_max(error, inside);
     }
     error = psoda_size_max(error, rosenbrock_damping_error(ctx, step, shift));
-    psoda_verdict verdict = judge_error(trial, psoda_size_value(error));
+    psoda_verdict verdict = judge_error(a, trial, psoda_size_value(error));
     if (PSODA_RARELY(bad_pivot)) {
         trial->error = PSODA_HUGE_FLOAT;
         verdict = PSODA_BAD_PIVOT;
     }
-    take_y_as_state(a, verdict == PSODA_ACCEPTED);
+    take_step_if(a, verdict == PSODA_ACCEPTED);
     ctx->family.fresh = PSODA_REUSES_JACOBIAN && verdict == PSODA_ACCEPTED;
     return verdict;
 }

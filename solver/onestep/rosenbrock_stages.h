@@ -65,7 +65,7 @@ PSODA_FN void rosenbrock_couple(const solver_arrays *a, int stage, psoda_real h,
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, f, i) = psoda_fma(scale, PSODA_AT(a, coupling, i), PSODA_AT(a, f, i));
     }
-    if (!PSODA_AUTONOMOUS && stage < PSODA_ROSENBROCK_FOLD) {
+    if (PSODA_DRIFTS && stage < PSODA_ROSENBROCK_FOLD) {
         const psoda_real scale = h * PSODA_ROSENBROCK.drift[stage];
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, f, i) = psoda_fma(scale, PSODA_AT(a, drift, i), PSODA_AT(a, f, i));

@@ -44,7 +44,6 @@ PSODA_FN start_findings probe_start(solver_context *ctx)
     const double span = psoda_min(psoda_time_left(&ctx->clock), ctx->clock.h_cap);
     double reach = psoda_min(1e-3 * size * psoda_rough_reciprocal(found.slope), 1e-3 * span);
     PSODA_EACH_STATE (i, a) {
-        PSODA_AT(a, state, i) = PSODA_AT(a, y, i);
         PSODA_STAGE(a, 0, i) = PSODA_STAGE(a, 1, i) = PSODA_AT(a, f, i);
     }
     PSODA_ROLLED
@@ -66,25 +65,36 @@ PSODA_FN start_findings probe_start(solver_context *ctx)
     return found;
 }
 
-PSODA_FN void family_start(solver_context *ctx)
+/* Chooses the first step, and the Rosenbrock formula if an explicit one of that length would be
+ * unstable. */
+PSODA_FN void estimate_start(solver_context *ctx)
 {
-    const bool told_stiff = !PSODA_HAS_EXPLICIT || ctx->arrays.settings->start_stiff;
-    const family_state start = {0.0F, PSODA_MOST_GROWTH, 0.0F, told_stiff, !told_stiff, 0};
-    ctx->family = start;
+    psoda_clock *clock = &ctx->clock;
     const start_findings found = probe_start(ctx);
-    const double stable = PSODA_STABILITY_LIMIT * psoda_rough_reciprocal(found.decay);
-    const double accurate =
-        step_for_derivatives(ctx, found.slope, found.curvature, PSODA_ROSENBROCK_ORDER);
+    const double stable = found.decay > 0.0
+                              ? PSODA_STABILITY_LIMIT * psoda_rough_reciprocal(found.decay)
+                              : PSODA_HUGE;
     const float ratio = cost_ratio(&ctx->arrays);
-    if (!told_stiff && found.decay > 0.0 &&
-        psoda_min(accurate, ctx->clock.h_cap) > ratio * stable &&
-        steps_to_go(ctx, stable) > PSODA_START_STAKES * ratio)
+    clock->h = step_for_derivatives(ctx, found.slope, found.curvature, PSODA_ROSENBROCK_ORDER);
+    if (family_is_stiff(ctx))
+        return;
+    if (psoda_min(clock->h, clock->h_cap) > ratio * stable &&
+        steps_to_go(ctx, stable) > PSODA_START_STAKES * ratio) {
         switch_formula(ctx);
-    ctx->clock.h = accurate;
-    if (!ctx->family.stiff) {
-        ctx->clock.h =
-            step_for_derivatives(ctx, found.slope, found.curvature, PSODA_EXPLICIT_ORDER);
-        if (found.decay > 0.0)
-            ctx->clock.h = psoda_max(psoda_min(stable, ctx->clock.h), PSODA_SHORTEST_STEP);
+        return;
     }
+    clock->h = step_for_derivatives(ctx, found.slope, found.curvature, PSODA_EXPLICIT_ORDER);
+    clock->h = psoda_max(psoda_min(stable, clock->h), PSODA_SHORTEST_STEP);
+}
+
+PSODA_FN void family_start(solver_context *ctx, psoda_start start)
+{
+    const bool stiff = !PSODA_HAS_EXPLICIT || start.stiff;
+    const family_state initial = {0.0F, PSODA_MOST_GROWTH, 0.0F, stiff, !stiff, 0};
+    ctx->family = initial;
+    take_y_as_state(&ctx->arrays, true);
+    if (start.h > 0.0)
+        ctx->clock.h = start.h;
+    else
+        estimate_start(ctx);
 }

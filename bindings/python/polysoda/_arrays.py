@@ -1,0 +1,186 @@
+"""The little that polysoda needs of NumPy, CuPy, PyTorch and JAX, behind one interface."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import numbers
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = Any  # of any of those libraries
+
+LEGACY_STREAM = 1  # the default stream's number in DLPack, and its handle in CUDA
+DLPACK_CUDA = 2
+NO_SCOPE = contextlib.nullcontext()
+
+
+def _not_real(name: str, what: object) -> ValueError:
+    return ValueError(f"{name} must hold real numbers, not {what}")
+
+
+def host_doubles(name: str, value: Any) -> NDArray[np.float64]:
+    """Any input as an aligned, C-ordered NumPy array, copied only if need be."""
+    if type(value) is not np.ndarray:
+        if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+            raise ValueError(f"{name} has masked values; fill them in or leave those systems out")
+        library = library_of(name, value)
+        try:
+            value = library.to_numpy(value)
+        except ValueError as error:
+            raise ValueError(f"{name} is not a rectangular array: {error}") from None
+    if value.dtype.kind not in "fiub":
+        for item in value.flat:
+            if not isinstance(item, numbers.Real):
+                raise _not_real(name, repr(item))
+    array = np.asarray(value, dtype=np.float64, order="C")
+    return array if array.flags.aligned else array.copy()
+
+
+class Library:
+    """NumPy. A subclass is another library, on one of its devices."""
+
+    gpu: int | None = None
+    xp: Any = np
+
+    def scope(self) -> contextlib.AbstractContextManager[Any]:
+        """Within it, new arrays are on this device and may be doubles."""
+        return NO_SCOPE
+
+    def to_numpy(self, array: Array) -> NDArray[Any]:
+        return np.asarray(array)
+
+    def from_numpy(self, array: NDArray[Any]) -> Array:
+        return self.xp.asarray(array)
+
+    def doubles(self, name: str, array: Array) -> Array:
+        """One of the library's own arrays as C-ordered doubles, copied only if need be."""
+        if array.dtype.kind == "c":
+            raise _not_real(name, array.dtype)
+        return self.xp.asarray(array, dtype=np.float64, order="C")
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
+        return self.xp.empty(shape, dtype)
+
+    def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
+        """One field of each row of bytes."""
+        return records.view(dtype)[:, index].astype(convert)
+
+    def stream(self) -> int:
+        return LEGACY_STREAM
+
+
+class CuPy(Library):
+    def __init__(self, gpu: int) -> None:
+        self.xp, self.gpu = sys.modules["cupy"], gpu
+
+    def scope(self) -> Any:
+        return self.xp.cuda.Device(self.gpu)
+
+    def to_numpy(self, array: Array) -> Any:
+        return array.get()
+
+    def stream(self) -> int:
+        return self.xp.cuda.get_current_stream().ptr or LEGACY_STREAM
+
+
+class Torch(Library):
+    def __init__(self, device: Any) -> None:
+        self.xp, self.device = sys.modules["torch"], device
+        self.gpu = device.index if device.type == "cuda" else None
+
+    def scope(self) -> Any:
+        return NO_SCOPE if self.gpu is None else self.xp.cuda.device(self.gpu)
+
+    def to_numpy(self, array: Array) -> Any:
+        return (array.double() if array.is_floating_point() else array).numpy(force=True)
+
+    def from_numpy(self, array: NDArray[Any]) -> Array:
+        return self.xp.from_numpy(np.require(array, requirements="W")).to(self.device)
+
+    def doubles(self, name: str, array: Array) -> Array:
+        if array.is_complex():
+            raise _not_real(name, array.dtype)
+        return (array.detach() if array.requires_grad else array).double().contiguous()
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
+        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self.device)
+
+    def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
+        return records.view(getattr(self.xp, dtype))[:, index].to(getattr(self.xp, convert))
+
+    def stream(self) -> int:
+        return self.xp.cuda.current_stream(self.gpu).cuda_stream or LEGACY_STREAM
+
+
+class Jax(Library):
+    def __init__(self, device: Any) -> None:
+        self.jax, self.device = sys.modules["jax"], device
+        self.xp = self.jax.numpy
+        self.gpu = device.local_hardware_id if device.platform == "gpu" else None
+        home = self.jax if hasattr(self.jax, "enable_x64") else "jax.experimental"
+        self.enable_x64 = (
+            importlib.import_module(home) if isinstance(home, str) else home
+        ).enable_x64
+        self.allocate = self.jax.jit(
+            self.xp.zeros,
+            static_argnums=(0, 1),
+            out_shardings=self.jax.sharding.SingleDeviceSharding(device),
+        )
+
+    def scope(self) -> Any:
+        return self.enable_x64(True)
+
+    def from_numpy(self, array: NDArray[Any]) -> Array:
+        return self.jax.device_put(array, self.device)
+
+    def doubles(self, name: str, array: Array) -> Array:
+        if array.dtype.kind == "c":
+            raise _not_real(name, array.dtype)
+        return array if array.dtype == np.float64 else array.astype(np.float64)
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
+        # Arrays of JAX never change, but nothing else has seen this one when the solver fills it.
+        return self.allocate(shape, dtype)
+
+
+NUMPY = Library()
+PLAIN = frozenset({np.ndarray, list, tuple, float, int, np.float64, type(None)})
+
+
+@functools.cache
+def _library(kind: Any, device: Any) -> Any:
+    return kind(device)
+
+
+def _is_from(module: str, kind: str, value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), kind, ()))
+
+
+def library_of(name: str, value: Any) -> Library:
+    """Never imports a library: if the value is from one, it has been imported."""
+    library: Library = NUMPY
+    if type(value) in PLAIN:
+        return library
+    if _is_from("cupy", "ndarray", value):
+        library = _library(CuPy, value.device.id)
+    elif _is_from("torch", "Tensor", value):
+        if value.requires_grad and sys.modules["torch"].is_grad_enabled():
+            raise ValueError(f"{name} requires a gradient, and solve gives none; use .detach()")
+        library = _library(Torch, value.device)
+    elif _is_from("jax", "Array", value):
+        if isinstance(value, sys.modules["jax"].core.Tracer):
+            raise ValueError(f"{name} is being traced; call solve outside jit, vmap and grad")
+        if len(value.devices()) != 1:
+            raise ValueError(f"{name} is on several devices; solve each shard by itself")
+        library = _library(Jax, *value.devices())
+    elif hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == DLPACK_CUDA:
+        raise ValueError(
+            f"{name} is a GPU array of type {type(value).__name__}; pass it through the "
+            "from_dlpack of CuPy, PyTorch or JAX, which will also hold the results"
+        )
+    return library

@@ -1,0 +1,130 @@
+"""Checks and broadcasts the arrays of a call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._arrays import NUMPY, PLAIN, Array, Library, host_doubles, library_of
+
+
+def common_library(inputs: Iterable[tuple[str, Any]]) -> Library:
+    """The library of the results: the first on a GPU, or else the first that is not NumPy."""
+    common = NUMPY
+    for name, value in inputs:
+        if type(value) in PLAIN:
+            continue
+        if isinstance(value, Mapping):
+            library = common_library((f"{name}[{key!r}]", item) for key, item in value.items())
+        else:
+            library = library_of(name, value)
+        if None not in (common.gpu, library.gpu) and common.gpu != library.gpu:
+            raise ValueError(
+                f"{name} is on cuda:{library.gpu}, but another input on cuda:{common.gpu}"
+            )
+        if common is NUMPY or (common.gpu is None and library.gpu is not None):
+            common = library
+    return common
+
+
+class Batch:
+    """Gathers the inputs of psoda_batch, where the solver will read them.
+
+    An input with one row is shared by all systems, and is kept on the host.
+    """
+
+    def __init__(self, memory: Library) -> None:
+        self.memory = memory
+        self.shared: dict[str, Any] = {}
+        self.per_system: dict[str, Array] = {}
+        self.n_systems = 1
+        self._counted_from = ""
+
+    def _count(self, name: str, shape: tuple[int, ...]) -> None:
+        if self._counted_from and shape[0] != self.n_systems:
+            raise ValueError(
+                f"{name} has shape {shape}, but {self._counted_from}; "
+                "each input needs one row for each system, or one for all"
+            )
+        self.n_systems, self._counted_from = shape[0], f"{name} has shape {shape}"
+
+    def _doubles(self, name: str, value: Any, row_axes: int) -> Array:
+        """Per-system values in the solver's memory; shared ones on the host, as one row."""
+        memory = self.memory
+        native = memory is not NUMPY and library_of(name, value) is memory
+        array = value if native else host_doubles(name, value)
+        if array.ndim != row_axes + 1:
+            return host_doubles(name, array) if native else array
+        if len(array) == 1:
+            return host_doubles(name, array).reshape(array.shape[1:])
+        self._count(name, tuple(array.shape))
+        if memory is NUMPY:
+            return array
+        return memory.doubles(name, array) if native else memory.from_numpy(array)
+
+    def add_scalars(self, field: str, name: str, value: Any) -> Array:
+        """One number for each system."""
+        array = self._doubles(name, value, 0)
+        if array.ndim > 1:
+            raise ValueError(f"{name} has shape {array.shape}; it needs () or (systems,)")
+        (self.per_system if array.ndim else self.shared)[field] = array
+        return array
+
+    def add_rows(self, field: str, name: str, value: Any, length: int | None) -> Array:
+        """One row for each system, of that length if one is given."""
+        array = self._doubles(name, value, 1)
+        if array.ndim == 0:
+            array = array.reshape(1)
+        if array.ndim > 2 or length not in (None, array.shape[-1]):
+            needed = "times" if length is None else length
+            raise ValueError(
+                f"{name} has shape {tuple(np.shape(value))}; "
+                f"it needs ({needed},) or (systems, {needed})"
+            )
+        (self.per_system if array.ndim == 2 else self.shared)[field] = array
+        return array
+
+    def add_named_rows(
+        self, name: str, value: Any, length: int, names: Sequence[str] | None, default: Any
+    ) -> Array:
+        """As add_rows; the value may also be None for the default, or columns by name."""
+        if value is None:
+            if default is None and length > 0:
+                raise ValueError(f"{name} is missing, and the model has no default for it")
+            value = default if length > 0 else np.empty(0)
+        elif type(value) not in PLAIN and _has_named_columns(value, names):
+            value = self._stack(name, value, names or (), default)
+        return self.add_rows(name, name, value, length)
+
+    def _stack(self, name: str, given: Any, names: Sequence[str], default: Any) -> Array:
+        columns = {} if default is None else dict(zip(names, default))
+        known = set(names)
+        for key, column in given.items():
+            if key not in known:
+                choices = ", ".join(names) or "none"
+                raise ValueError(f"{name} has the name {key!r}; the model's names are {choices}")
+            columns[key] = self._doubles(f"{name}[{key!r}]", column, 0)
+            if columns[key].ndim > 1:
+                shape = columns[key].shape
+                raise ValueError(f"{name}[{key!r}] has shape {shape}; it needs () or (systems,)")
+        if missing := [key for key in names if key not in columns]:
+            raise ValueError(f"{name} lacks {', '.join(missing)}, and the model has no default")
+        ordered = [columns[key] for key in names]
+        if not any(column.ndim for column in ordered):
+            return np.array(ordered)
+        memory = self.memory
+        placed = [x if x.ndim else memory.from_numpy(np.asarray(x)) for x in ordered]
+        return memory.xp.stack([memory.xp.broadcast_to(x, (self.n_systems,)) for x in placed], 1)
+
+
+def _has_named_columns(value: Any, names: Sequence[str] | None) -> bool:
+    """A dict, or a pandas table with labels that could be the model's names."""
+    if isinstance(value, Mapping):
+        return True
+    return (
+        bool(names)
+        and hasattr(value, "items")
+        and any(isinstance(k, str) for k, _ in value.items())
+    )

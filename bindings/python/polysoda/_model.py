@@ -1,0 +1,203 @@
+"""Models: equations, with optional names and default values."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _graph, _tracing
+from ._arrays import Array, host_doubles
+from ._graph import Graph
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+    from ._result import Result
+
+Choice = TypeVar("Choice", bound=enum.Enum)
+
+
+def choose(name: str, choices: type[Choice], value: str) -> Choice:
+    try:
+        return choices[value]
+    except (KeyError, TypeError):
+        known = ", ".join(map(repr, choices.__members__))
+        raise ValueError(f"{name} is {value!r}; use one of {known}") from None
+
+
+class ModelOptions(TypedDict, total=False):
+    """What every way of making a model accepts."""
+
+    state_names: Sequence[str] | None
+    param_names: Sequence[str] | None
+    y0: ArrayLike | None  # defaults for solve
+    params: ArrayLike | None
+    storage: str | None  # where a GPU thread keeps its arrays: "auto", "local" or "strided"
+
+
+@dataclasses.dataclass(frozen=True)
+class ModelInfo:
+    """What the library found in a model. Costs are estimated floating-point operations."""
+
+    n_states: int
+    n_params: int
+    opaque_reason: str | None
+    autonomous: bool
+    jacobian: str
+    matrix: str
+    nonzeros: int
+    rhs_cost: float
+    jacobian_cost: float
+    factor_cost: float
+    solve_cost: float
+
+
+def _names(what: str, names: Sequence[str] | None, count: int) -> tuple[str, ...] | None:
+    if names is None:
+        return None
+    if isinstance(names, str) or not all(isinstance(name, str) for name in names):
+        raise ValueError(f"{what} must be a list of strings, not {names!r}")
+    if len(names) != count or len(set(names)) != count:
+        raise ValueError(f"{what} must hold {count} different names, not {list(names)}")
+    return tuple(names)
+
+
+def _default(what: str, values: ArrayLike | None, count: int) -> NDArray[np.float64] | None:
+    if values is None:
+        return None
+    array = np.array(host_doubles(what, values), ndmin=1)
+    if array.shape != (count,):
+        raise ValueError(f"the default {what} has shape {array.shape}; the model needs ({count},)")
+    return array
+
+
+def _count(count: int | None, *described: Any) -> int | None:
+    lengths = (int(np.size(values)) for values in described if values is not None)
+    return next(lengths, None) if count is None else count
+
+
+class Model:
+    """The equations of one system. Make one with a from_ method.
+
+    A model can be pickled and shared between threads. It keeps its compiled kernels and their
+    scratch memory until it is deleted or released.
+    """
+
+    def __init__(
+        self, equations: str | Graph, c_options: dict[str, Any], **options: Unpack[ModelOptions]
+    ) -> None:
+        for name in options.keys() - ModelOptions.__optional_keys__:
+            raise TypeError(f"a model has no option {name!r}")
+        storage = options.get("storage")
+        self._c_options = {
+            **c_options,
+            "storage": storage and choose("storage", _core.Storage, storage),
+        }
+        if isinstance(equations, Graph):
+            self._recipe: Any = equations.n_states, equations.n_params, tuple(equations.steps)
+            self._handle = _core.model_from_graph(equations.handle, self._c_options)
+        else:
+            self._recipe = equations
+            self._handle = _core.model_from_source(equations, self._c_options)
+        facts = self._handle.describe()
+        self.info = ModelInfo(**{key: getattr(x, "name", x) for key, x in facts.items()})
+        self.n_states, self.n_params = self.info.n_states, self.info.n_params
+        self.state_names = _names("state_names", options.get("state_names"), self.n_states)
+        self.param_names = _names("param_names", options.get("param_names"), self.n_params)
+        self.y0 = _default("y0", options.get("y0"), self.n_states)
+        self.params = _default("params", options.get("params"), self.n_params)
+
+    @classmethod
+    def from_c(
+        cls,
+        source: str,
+        n_states: int,
+        n_params: int = 0,
+        n_roots: int = 0,
+        *,
+        file_name: str | None = None,
+        opaque: bool = False,
+        autonomous: bool = False,
+        band: tuple[int, int] | None = None,
+        pattern: Sequence[tuple[int, int]] | None = None,
+        **options: Unpack[ModelOptions],
+    ) -> Self:
+        """From C source that defines rhs. The source is trusted native code.
+
+        opaque compiles it as it stands, without reading it into a graph. For such a model,
+        autonomous, band (lower, upper) and pattern (row, column pairs) tell what a graph shows.
+        """
+        if not isinstance(source, str) or "\0" in source:
+            raise ValueError("source must be C text, as a str with no NUL characters")
+        c_options = {
+            "n_states": n_states,
+            "n_params": n_params,
+            "n_roots": n_roots or None,
+            "file_name": file_name,
+            "opaque": bool(opaque),
+            "autonomous": bool(autonomous),
+            "band": band,
+            "pattern": pattern,
+        }
+        return cls(source, c_options, **options)
+
+    @classmethod
+    def from_graph(cls, graph: Graph, **options: Unpack[ModelOptions]) -> Self:
+        """From a Graph, which may be changed afterwards."""
+        return cls(graph, {}, **options)
+
+    @classmethod
+    def from_python(
+        cls,
+        function: Callable[..., Any],
+        n_states: int | None = None,
+        n_params: int | None = None,
+        **options: Unpack[ModelOptions],
+    ) -> Self:
+        """From function(t, y, p), which returns dy/dt. It is called once, with expressions.
+
+        The sizes may be left to the names or the default values.
+        """
+        n_states = _count(n_states, options.get("state_names"), options.get("y0"))
+        n_params = _count(n_params, options.get("param_names"), options.get("params"))
+        if n_states is None:
+            raise ValueError("the number of states is unknown; give n_states, state_names or y0")
+        return cls.from_graph(_tracing.trace(function, n_states, n_params or 0), **options)
+
+    def release(self) -> None:
+        """Frees the kernels and scratch memory. The next solve gets them again."""
+        self._handle.release()
+
+    def _initial_values(self, y0: Any, params: Any) -> tuple[Any, Any]:
+        """solve's y0 and params. A subclass may compute the one from the other."""
+        return y0, params
+
+    def _read(self, result: Result, name: str) -> Array:
+        """result[name]. A subclass may add quantities."""
+        if name not in (self.state_names or ()):
+            known = ", ".join(self.state_names or ["none; give the model state_names"])
+            raise KeyError(f"no state is named {name!r}; the names are {known}")
+        return result[(self.state_names or ()).index(name)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_handle"}
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(self._recipe, str):
+            self._handle = _core.model_from_source(self._recipe, self._c_options)
+        else:
+            self._handle = _core.model_from_graph(_graph.replay(*self._recipe), self._c_options)
+
+    def __repr__(self) -> str:
+        info = self.info
+        opaque = f"; opaque: {info.opaque_reason}" if info.opaque_reason else ""
+        return (
+            f"<polysoda.Model: {info.n_states} states, {info.n_params} parameters, "
+            f"{info.matrix} Jacobian ({info.jacobian}){opaque}>"
+        )

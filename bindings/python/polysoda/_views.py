@@ -1,0 +1,84 @@
+"""Results in xarray and matplotlib, which are imported only when they are asked for."""
+
+from __future__ import annotations
+
+import importlib
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from ._result import Result
+
+PER_SYSTEM = ("ok", "ending", "t_reached", "steps", "rejections", "rhs_calls", "jacobians")
+MOST_PANELS = 12
+PANELS_IN_A_ROW = 3
+
+
+def _optional(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        package = module.partition(".")[0]
+        raise ModuleNotFoundError(f"this needs {package}: pip install {package}") from error
+
+
+def to_xarray(result: Result) -> Any:
+    model, host = result.model, result._host
+    variables = {
+        "y": (("system", "time", "state"), host(result.y)),
+        "params": (("system", "param")[-result.params.ndim :], host(result.params)),
+        **{name: (("system",), host(getattr(result, name))) for name in PER_SYSTEM},
+    }
+    coordinates: dict[str, Any] = {
+        "state": list(model.state_names or range(model.n_states)),
+        "param": list(model.param_names or range(model.n_params)),
+    }
+    if result.t.ndim == 1:
+        coordinates["time"] = result.t
+    else:
+        coordinates["t"] = (("system", "time"), host(result.t))
+    attributes = {"method": result.method, "device": result.report.device_name}
+    return _optional("xarray").Dataset(variables, coordinates, attributes)
+
+
+def _draw_bands(axis: Any, t: NDArray[Any], values: NDArray[Any], bands: Sequence[float]) -> None:
+    levels = [0.5, *(0.5 + side * share / 2 for share in bands for side in (-1, 1))]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "All-NaN slice")  # a time that no system reached
+        median, *edges = np.nanquantile(values, levels, axis=0)
+    for share, low, high in zip(bands, edges[::2], edges[1::2]):
+        alpha = 0.6 - 0.45 * share
+        axis.fill_between(t, low, high, color="C0", alpha=alpha, lw=0, label=f"{share:.0%}")
+    axis.plot(t, median, color="navy", label="median")
+
+
+def plot(result: Result, states: Any, samples: int, bands: Sequence[float], axes: Any) -> Any:
+    if states is None:
+        states = range(min(result.y.shape[2], MOST_PANELS))
+    states = [states] if isinstance(states, (str, int, np.integer)) else list(states)
+    if axes is None:
+        columns = min(len(states), PANELS_IN_A_ROW)
+        rows = -(-len(states) // columns)
+        size = (4 * columns, 3 * rows)
+        figure = _optional("matplotlib.pyplot").figure(figsize=size, layout="constrained")
+        axes = [figure.add_subplot(rows, columns, i + 1) for i in range(len(states))]
+    axes = np.ravel(axes)
+    if len(axes) < len(states):
+        raise ValueError(f"there are {len(axes)} axes for {len(states)} states")
+    t, names = result._host(result.t), result.model.state_names
+    shown = np.linspace(0, len(result) - 1, min(samples, len(result))).astype(int)
+    for axis, state in zip(axes, states):
+        values = result._host(result[state])
+        axis.plot((t if t.ndim == 1 else t[shown]).T, values[shown].T, color="0.3", lw=0.6)
+        if t.ndim == 1 and len(result) > 1:  # quantiles need common times
+            _draw_bands(axis, t, values, bands)
+        label = state if isinstance(state, str) else names[state] if names else f"y[{state}]"
+        axis.set(xlabel="t", ylabel=label)
+    if t.ndim == 1 and len(result) > 1:
+        failed = result.report.failures
+        axes[0].legend(title=f"{failed:,} failed: left out once they stop" if failed else None)
+    return axes

@@ -1,0 +1,200 @@
+// psoda_solve. A new C option or array is one more line of call_fields.
+#include "core.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <optional>
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/tuple.h>
+#include <unistd.h>
+
+namespace
+{
+
+struct Call {
+    psoda_solver_options solver{};
+    psoda_batch batch{};
+    psoda_options options{};
+    std::vector<nb::ndarray<nb::ro, nb::c_contig>> arrays; // kept alive while the solver runs
+    nb::handle progress;
+    std::optional<nb::python_error> raised; // by a signal handler, or by progress
+
+    // From a NumPy array or a DLPack capsule, never by a copy.
+    template <typename T> void point(T *&pointer, nb::handle value)
+    {
+        arrays.push_back(nb::cast<decltype(arrays)::value_type>(value, false));
+        pointer = static_cast<T *>(const_cast<void *>(arrays.back().data()));
+    }
+};
+
+void set_stream(Call &call, nb::handle value)
+{
+    call.batch.memory = PSODA_MEMORY_DEVICE;
+    call.batch.stream = reinterpret_cast<void *>(nb::cast<uintptr_t>(value));
+}
+
+// clang-format off
+#define VALUE(part, name) {#name, [](Call &call, nb::handle x) { assign(call.part.name, x); }}
+#define ARRAY(part, name) {#name, [](Call &call, nb::handle x) { call.point(call.part.name, x); }}
+
+const Field<Call> call_fields[] = {
+    VALUE(solver, device),
+    VALUE(solver, cuda_index),
+    VALUE(solver, threads),
+    VALUE(solver, memory_limit),
+    VALUE(batch, n_systems),
+    VALUE(batch, n_times),
+    ARRAY(batch, shared.y0),
+    ARRAY(batch, shared.params),
+    ARRAY(batch, shared.t0),
+    ARRAY(batch, shared.times),
+    ARRAY(batch, per_system.y0),
+    ARRAY(batch, per_system.params),
+    ARRAY(batch, per_system.t0),
+    ARRAY(batch, per_system.times),
+    ARRAY(batch, y),
+    ARRAY(batch, outcomes),
+    {"stream", set_stream},
+    VALUE(options, method),
+    VALUE(options, rtol),
+    VALUE(options, atol),
+    ARRAY(options, rtols),
+    ARRAY(options, atols),
+    VALUE(options, first_step),
+    VALUE(options, min_step),
+    VALUE(options, max_step),
+    VALUE(options, max_adams_order),
+    VALUE(options, max_bdf_order),
+    VALUE(options, max_steps),
+    {"progress", [](Call &call, nb::handle x) { call.progress = x; }},
+};
+// clang-format on
+
+bool report_progress(size_t finished, size_t total, void *data) noexcept
+{
+    Call &call = *static_cast<Call *>(data);
+    const nb::gil_scoped_acquire held;
+    try {
+        if (PyErr_CheckSignals() != 0)
+            throw nb::python_error();
+        if (call.progress.is_valid())
+            call.progress(finished, total);
+        return true;
+    } catch (nb::python_error &error) {
+        call.raised.emplace(std::move(error));
+        return false;
+    }
+}
+
+Solver take_solver(Model &model, const Placement &placement, const psoda_solver_options &options)
+{
+    const auto found = std::find_if(model.idle.begin(), model.idle.end(),
+                                    [&](const auto &idle) { return idle.first == placement; });
+    if (found != model.idle.end()) {
+        Solver solver = std::move(found->second);
+        model.idle.erase(found);
+        return solver;
+    }
+    psoda_solver *solver = nullptr;
+    psoda_error error;
+    psoda_status status;
+    {
+        const nb::gil_scoped_release released;
+        status = psoda_solver_create(model.handle.get(), &options, &solver, &error);
+    }
+    check(status, error);
+    return Solver(solver);
+}
+
+// Returns the fields of polysoda.Report.
+nb::tuple solve(Model &model, const nb::dict &values)
+{
+    Call call;
+    fill(call, call_fields, values);
+    call.options.progress = report_progress;
+    call.options.progress_data = &call;
+    const Placement placement{getpid(), call.solver.device, call.solver.cuda_index,
+                              call.solver.threads, call.solver.memory_limit};
+    Solver solver = take_solver(model, placement, call.solver);
+    psoda_error error;
+    psoda_status status;
+    {
+        const nb::gil_scoped_release released;
+        status = psoda_solve(solver.get(), &call.batch, &call.options, &error);
+    }
+    const psoda_report &report = *psoda_solver_report(solver.get());
+    const nb::tuple summary = nb::make_tuple(
+        report.device == PSODA_DEVICE_CUDA ? "cuda" : "cpu", report.device_name,
+        nb::steal(PyUnicode_DecodeUTF8(report.reason, std::strlen(report.reason), "replace")),
+        report.method == PSODA_METHOD_ONESTEP ? "onestep" : "lsoda", report.failures,
+        report.seconds, report.compile_seconds);
+    if (status != PSODA_DEVICE_FAULT && status != PSODA_OUT_OF_MEMORY)
+        model.idle.emplace_back(placement, std::move(solver));
+    if (call.raised)
+        throw std::move(*call.raised);
+    // Ctrl-C also ends the C compiler, whose failure is then not the news.
+    if (status != PSODA_OK && PyErr_CheckSignals() != 0)
+        throw nb::python_error();
+    check(status, error);
+    return summary;
+}
+
+nb::str outcome_message(const nb::bytes &bytes)
+{
+    psoda_outcome outcome;
+    if (bytes.size() != sizeof outcome)
+        throw nb::value_error("that is not one outcome");
+    std::memcpy(&outcome, bytes.c_str(), sizeof outcome);
+    char text[sizeof(psoda_error::message)];
+    return nb::str(psoda_outcome_message(&outcome, text, sizeof text));
+}
+
+// Each field's offset and size.
+nb::dict outcome_layout()
+{
+    nb::dict layout;
+#define MEMBER(name) \
+    layout[#name] = nb::make_tuple(offsetof(psoda_outcome, name), sizeof(psoda_outcome::name))
+    MEMBER(t_reached);
+    MEMBER(steps);
+    MEMBER(rejections);
+    MEMBER(rhs_calls);
+    MEMBER(jacobians);
+    MEMBER(switches);
+    MEMBER(ending);
+    MEMBER(method);
+    MEMBER(stiff);
+    MEMBER(retried);
+    return layout;
+}
+
+} // namespace
+
+void bind_solve(nb::module_ &module)
+{
+    nb::enum_<psoda_device>(module, "Device")
+        .value("auto", PSODA_DEVICE_AUTO)
+        .value("cpu", PSODA_DEVICE_CPU)
+        .value("cuda", PSODA_DEVICE_CUDA);
+    nb::enum_<psoda_method>(module, "Method", nb::is_arithmetic())
+        .value("auto", PSODA_METHOD_AUTO)
+        .value("lsoda", PSODA_METHOD_LSODA)
+        .value("onestep", PSODA_METHOD_ONESTEP);
+    nb::enum_<psoda_ending>(module, "Ending", nb::is_arithmetic())
+        .value("NOT_FINISHED", PSODA_NOT_FINISHED)
+        .value("SUCCESS", PSODA_SUCCESS)
+        .value("NOT_FINITE", PSODA_NOT_FINITE)
+        .value("STEP_TOO_SMALL", PSODA_STEP_TOO_SMALL)
+        .value("NO_PROGRESS", PSODA_NO_PROGRESS)
+        .value("STEP_BUDGET", PSODA_STEP_BUDGET)
+        .value("ZERO_TOLERANCE", PSODA_ZERO_TOLERANCE)
+        .value("TOO_PRECISE", PSODA_TOO_PRECISE)
+        .value("MODEL_FAILED", PSODA_MODEL_FAILED)
+        .value("BAD_PIVOTS", PSODA_BAD_PIVOTS);
+    module.attr("OUTCOME_BYTES") = sizeof(psoda_outcome);
+    module.attr("OUTCOME_LAYOUT") = outcome_layout();
+    module.def("outcome_message", outcome_message);
+    module.def("solve", solve);
+}

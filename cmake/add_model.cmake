@@ -73,7 +73,7 @@ function(_polysoda_tool_arguments result)
         message(FATAL_ERROR "polysoda_add_model needs NAME (a C identifier), SOURCE and STATES")
     endif()
     set(arguments "")
-    foreach(keyword NAME STATES PARAMS STORAGE BAND METHODS)
+    foreach(keyword NAME STATES PARAMS ROOTS OBSERVABLES STORAGE BAND METHODS)
         if(DEFINED model_${keyword})
             string(TOLOWER ${keyword} option)
             list(JOIN model_${keyword} "," values)
@@ -141,7 +141,8 @@ endfunction()
 
 function(_polysoda_add_model target)
     cmake_parse_arguments(PARSE_ARGV 1 model "OPAQUE;AUTONOMOUS;CPU_ONLY"
-        "NAME;SOURCE;STATES;PARAMS;STORAGE" "BAND;PATTERN;METHODS;C_FLAGS;CUDA_FLAGS")
+        "NAME;SOURCE;STATES;PARAMS;ROOTS;OBSERVABLES;STORAGE"
+        "BAND;PATTERN;METHODS;C_FLAGS;CUDA_FLAGS")
     set(kernels ${target}_${model_NAME}_kernels)
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/polysoda_models/${target}/${model_NAME}")
     _polysoda_tool_arguments(arguments)

@@ -19,6 +19,8 @@ const char tool_usage[] =
     "Writes DIR/cpu.c, which defines NAME_model(), and DIR/include/NAME_model.h.\n"
     "\n"
     "  --params=N          the number of parameters (default 0)\n"
+    "  --roots=N           the number of values that roots sets (default 0)\n"
+    "  --observables=N     the number of values that observe sets (default 0)\n"
     "  --methods=LIST      any of auto,lsoda,onestep (default auto)\n"
     "  --storage=MODE      auto, local or strided\n"
     "  --opaque            compile the source as it stands\n"
@@ -35,6 +37,7 @@ static const struct option options[] = {
     {"autonomous", no_argument, NULL, 'a'},    {"band", required_argument, NULL, 'b'},
     {"pattern", required_argument, NULL, 'P'}, {"gpu", no_argument, NULL, 'g'},
     {"embed", required_argument, NULL, 'e'},   {"output", required_argument, NULL, 'o'},
+    {"roots", required_argument, NULL, 'r'},   {"observables", required_argument, NULL, 'v'},
     {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
 
 /* In the order of psoda_method, and of psoda_storage after its default. */
@@ -140,6 +143,10 @@ static bool take_value(int option, const char *value, tool_arguments *arguments)
         return take_number(&value, &model->n_states) && !*value;
     case 'p':
         return take_number(&value, &model->n_params) && !*value;
+    case 'r':
+        return take_number(&value, &model->n_roots) && !*value;
+    case 'v':
+        return take_number(&value, &model->n_observables) && !*value;
     case 'b':
         model->banded = true;
         return take_number(&value, &model->lower) && take_number(&value, &model->upper) && !*value;

@@ -35,12 +35,15 @@ static void print_info(FILE *file, const psoda_model_info *info)
 {
     fprintf(file,
             "    .info = {.n_states = %d, .n_params = %d, .autonomous = %d,\n"
+            "             .n_roots = %d, .n_observables = %d,\n"
+            "             .has_on_root = %d, .has_edges = %d,\n"
             "             .jacobian = %d, .matrix = %d, .nonzeros = %zu,\n"
             "             .rhs_cost = %.17g, .jacobian_cost = %.17g,\n"
             "             .factor_cost = %.17g, .solve_cost = %.17g},\n",
-            info->n_states, info->n_params, info->autonomous, (int)info->jacobian,
-            (int)info->matrix, info->nonzeros, info->rhs_cost, info->jacobian_cost,
-            info->factor_cost, info->solve_cost);
+            info->n_states, info->n_params, info->autonomous, info->n_roots, info->n_observables,
+            info->has_on_root, info->has_edges, (int)info->jacobian, (int)info->matrix,
+            info->nonzeros, info->rhs_cost, info->jacobian_cost, info->factor_cost,
+            info->solve_cost);
     if (info->opaque_reason) {
         fputs("    .info.opaque_reason = ", file);
         print_string(file, info->opaque_reason);
@@ -77,10 +80,10 @@ void print_descriptor(FILE *file, const char *name, const psoda_model_info *info
     fputs("    return &psoda_built_model;\n}\n\n", file);
 }
 
-/* Whether text starts with "rhs(" or "jacobian(", after white space. */
+/* Whether text starts with one of these names and "(", after white space. */
 static bool starts_entry_point(const char *text)
 {
-    static const char *const names[] = {"rhs", "jacobian"};
+    static const char *const names[] = {"rhs", "jacobian", "roots", "on_root", "observe"};
     const char *name = text + strspn(text, WHITE_SPACE);
     for (size_t i = 0; name > text && i < sizeof names / sizeof *names; i++) {
         if (strncmp(name, names[i], strlen(names[i])) == 0) {

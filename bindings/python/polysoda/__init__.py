@@ -4,11 +4,13 @@ from . import _core, _nvrtc
 from ._core import Ending, Method
 from ._expressions import Expr, TraceError
 from ._graph import Graph
-from ._model import Model, ModelInfo
-from ._result import Report, Result
+from ._model import Model, ModelInfo, RootRule
+from ._result import Report, Result, Summary
+from ._schedule import Change
 from ._solve import FailureWarning, solve
 
 __all__ = [
+    "Change",
     "Ending",
     "Expr",
     "FailureWarning",
@@ -18,6 +20,8 @@ __all__ = [
     "ModelInfo",
     "Report",
     "Result",
+    "RootRule",
+    "Summary",
     "TraceError",
     "solve",
 ]

@@ -68,7 +68,7 @@ class Library:
 
     def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
         """One field of each row of bytes."""
-        return records.view(dtype)[:, index].astype(convert)
+        return records.view(dtype)[..., index].astype(convert)
 
     def stream(self) -> int:
         return LEGACY_STREAM
@@ -111,7 +111,7 @@ class Torch(Library):
         return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self.device)
 
     def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
-        return records.view(getattr(self.xp, dtype))[:, index].to(getattr(self.xp, convert))
+        return records.view(getattr(self.xp, dtype))[..., index].to(getattr(self.xp, convert))
 
     def stream(self) -> int:
         return self.xp.cuda.current_stream(self.gpu).cuda_stream or LEGACY_STREAM

@@ -89,3 +89,22 @@ class Graph:
 
     def set_derivative(self, index: int, value: Operand) -> None:
         self._call("set_derivative", (operator.index(index),), value)
+
+    def set_root(self, index: int, value: Operand) -> None:
+        """A function whose changes of sign are events. No index below the highest may be unset."""
+        self._call("set_root", (operator.index(index),), value)
+
+    def set_observable(self, index: int, value: Operand) -> None:
+        """A derived quantity that solve can output or summarise."""
+        self._call("set_observable", (operator.index(index),), value)
+
+    def fired(self, root: int) -> Expr:
+        """Whether that root acts now. Only new states and new parameters may depend on it."""
+        return self._call("fired", (operator.index(root),))
+
+    def set_new_state(self, index: int, value: Operand) -> None:
+        """What a state becomes when any root acts, from the old states and parameters."""
+        self._call("set_new_state", (operator.index(index),), value)
+
+    def set_new_param(self, index: int, value: Operand) -> None:
+        self._call("set_new_param", (operator.index(index),), value)

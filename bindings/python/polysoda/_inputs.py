@@ -39,10 +39,12 @@ class Batch:
         self.memory = memory
         self.shared: dict[str, Any] = {}
         self.per_system: dict[str, Array] = {}
+        self.outputs: dict[str, Array] = {}
+        self.time_counts: Array = None  # on the host
         self.n_systems = 1
         self._counted_from = ""
 
-    def _count(self, name: str, shape: tuple[int, ...]) -> None:
+    def count(self, name: str, shape: tuple[int, ...]) -> None:
         if self._counted_from and shape[0] != self.n_systems:
             raise ValueError(
                 f"{name} has shape {shape}, but {self._counted_from}; "
@@ -59,10 +61,14 @@ class Batch:
             return host_doubles(name, array) if native else array
         if len(array) == 1:
             return host_doubles(name, array).reshape(array.shape[1:])
-        self._count(name, tuple(array.shape))
+        self.count(name, tuple(array.shape))
         if memory is NUMPY:
             return array
         return memory.doubles(name, array) if native else memory.from_numpy(array)
+
+    def add_output(self, field: str, row: tuple[int, ...], dtype: str = "float64") -> None:
+        """After every input, since they decide the number of systems."""
+        self.outputs[field] = self.memory.empty((self.n_systems, *row), dtype)
 
     def add_scalars(self, field: str, name: str, value: Any) -> Array:
         """One number for each system."""

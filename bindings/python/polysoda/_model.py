@@ -30,11 +30,40 @@ def choose(name: str, choices: type[Choice], value: str) -> Choice:
         raise ValueError(f"{name} is {value!r}; use one of {known}") from None
 
 
+@dataclasses.dataclass(frozen=True)
+class RootRule:
+    """What a root does.
+
+    action: "record", "change" (call on_root and go on), "stop" or "ignore". The default is
+        "change" if the model has on_root, else "record".
+    direction: 1 only when the function rises as the integration goes on, -1 only when it falls.
+    at_start: also at t0, if it is already past zero in that direction.
+    """
+
+    action: str = "default"
+    direction: int = 0
+    at_start: bool = False
+
+    def __post_init__(self) -> None:
+        choose("action", _core.RootAction, self.action)
+        if self.direction not in (-1, 0, 1):
+            raise ValueError(f"direction is {self.direction!r}; use -1, 0 or 1")
+
+
+def rules_for(rules: Sequence[RootRule] | RootRule, n_roots: int) -> tuple[RootRule, ...]:
+    listed = (rules,) * max(n_roots, 1) if isinstance(rules, RootRule) else tuple(rules)
+    if len(listed) != n_roots or not all(isinstance(rule, RootRule) for rule in listed):
+        raise ValueError(f"root_rules needs a RootRule for all or each of the {n_roots} roots")
+    return listed
+
+
 class ModelOptions(TypedDict, total=False):
     """What every way of making a model accepts."""
 
     state_names: Sequence[str] | None
     param_names: Sequence[str] | None
+    observable_names: Sequence[str] | None
+    root_rules: Sequence[RootRule] | RootRule | None
     y0: ArrayLike | None  # defaults for solve
     params: ArrayLike | None
     storage: str | None  # where a GPU thread keeps its arrays: "auto", "local" or "strided"
@@ -46,6 +75,10 @@ class ModelInfo:
 
     n_states: int
     n_params: int
+    n_roots: int
+    n_observables: int
+    has_on_root: bool
+    has_edges: bool
     opaque_reason: str | None
     autonomous: bool
     jacobian: str
@@ -74,6 +107,15 @@ def _default(what: str, values: ArrayLike | None, count: int) -> NDArray[np.floa
     if array.shape != (count,):
         raise ValueError(f"the default {what} has shape {array.shape}; the model needs ({count},)")
     return array
+
+
+def _index(what: str, key: str | int, names: Sequence[str], count: int) -> int:
+    if isinstance(key, str) and key and key in names:
+        return names.index(key)
+    if isinstance(key, (int, np.integer)) and not isinstance(key, bool) and 0 <= key < count:
+        return int(key)
+    named = f" or one of {', '.join(filter(None, names))}" if any(names) else ""
+    raise ValueError(f"there is no {what} {key!r}; use an index from 0 and below {count}{named}")
 
 
 def _count(count: int | None, *described: Any) -> int | None:
@@ -109,6 +151,12 @@ class Model:
         self.n_states, self.n_params = self.info.n_states, self.info.n_params
         self.state_names = _names("state_names", options.get("state_names"), self.n_states)
         self.param_names = _names("param_names", options.get("param_names"), self.n_params)
+        self.n_roots, self.n_observables = self.info.n_roots, self.info.n_observables
+        self.observable_names = _names(
+            "observable_names", options.get("observable_names"), self.n_observables
+        )
+        rules = options.get("root_rules")
+        self.root_rules = None if rules is None else rules_for(rules, self.n_roots)
         self.y0 = _default("y0", options.get("y0"), self.n_states)
         self.params = _default("params", options.get("params"), self.n_params)
 
@@ -120,6 +168,7 @@ class Model:
         n_params: int = 0,
         n_roots: int = 0,
         *,
+        n_observables: int = 0,
         file_name: str | None = None,
         opaque: bool = False,
         autonomous: bool = False,
@@ -137,7 +186,8 @@ class Model:
         c_options = {
             "n_states": n_states,
             "n_params": n_params,
-            "n_roots": n_roots or None,
+            "n_roots": n_roots,
+            "n_observables": n_observables,
             "file_name": file_name,
             "opaque": bool(opaque),
             "autonomous": bool(autonomous),
@@ -157,17 +207,29 @@ class Model:
         function: Callable[..., Any],
         n_states: int | None = None,
         n_params: int | None = None,
+        *,
+        roots: Callable[..., Any] | None = None,
+        on_root: Callable[..., Any] | None = None,
+        observe: Callable[..., Any] | None = None,
         **options: Unpack[ModelOptions],
     ) -> Self:
         """From function(t, y, p), which returns dy/dt. It is called once, with expressions.
 
-        The sizes may be left to the names or the default values.
+        The sizes may be left to the names or the default values. roots(t, y, p) and
+        observe(t, y, p) return root functions and derived quantities. on_root(t, y, p, fired)
+        assigns to elements of y and p; fired[k] tells whether root k acts.
         """
         n_states = _count(n_states, options.get("state_names"), options.get("y0"))
         n_params = _count(n_params, options.get("param_names"), options.get("params"))
         if n_states is None:
             raise ValueError("the number of states is unknown; give n_states, state_names or y0")
-        return cls.from_graph(_tracing.trace(function, n_states, n_params or 0), **options)
+        graph = Graph(n_states, n_params or 0)
+        _tracing.trace(graph, function, roots, on_root, observe)
+        return cls.from_graph(graph, **options)
+
+    def to_c(self) -> str:
+        """The model as a C file, for from_c or for polysoda_add_model in CMake."""
+        return self._handle.write_source()
 
     def release(self) -> None:
         """Frees the kernels and scratch memory. The next solve gets them again."""
@@ -179,10 +241,27 @@ class Model:
 
     def _read(self, result: Result, name: str) -> Array:
         """result[name]. A subclass may add quantities."""
-        if name not in (self.state_names or ()):
-            known = ", ".join(self.state_names or ["none; give the model state_names"])
-            raise KeyError(f"no state is named {name!r}; the names are {known}")
-        return result[(self.state_names or ()).index(name)]
+        try:
+            quantity = self._quantity_index(name)
+        except ValueError as error:
+            raise KeyError(str(error)) from None
+        return result[quantity]
+
+    def _state_index(self, key: str | int) -> int:
+        return _index("state", key, self.state_names or (), self.n_states)
+
+    def _param_index(self, key: str | int) -> int:
+        return _index("parameter", key, self.param_names or (), self.n_params)
+
+    def _quantity_index(self, key: str | int) -> int:
+        """Observables follow the states."""
+        count = self.n_states + self.n_observables
+        return _index("state or observable", key, self._quantity_names(), count)
+
+    def _quantity_names(self) -> tuple[str, ...]:
+        """Empty for a quantity that has none."""
+        states = self.state_names or ("",) * self.n_states
+        return states + (self.observable_names or ("",) * self.n_observables)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_handle"}

@@ -5,19 +5,22 @@ from __future__ import annotations
 import functools
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import _core
+import numpy as np
+
+from . import _core, _features
 from ._arrays import NUMPY, Array, Library, host_doubles
 from ._inputs import Batch, common_library
-from ._model import Model, choose
+from ._model import Model, RootRule, choose
 from ._progress import Bar
-from ._result import Report, Result
+from ._result import Report, Result, Summary
+from ._schedule import Change
 
 
 class FailureWarning(RuntimeWarning):
-    """Some systems of a batch did not reach their last output time."""
+    """Some systems of a batch failed, or had more events than there was room for."""
 
 
 def solve(
@@ -31,6 +34,17 @@ def solve(
     atol: Array = 1e-9,
     method: str = "auto",
     device: str = "auto",
+    breakpoints: Array = None,
+    schedule: Sequence[Change] | Change | None = None,
+    nonnegative: Sequence[str | int] | None = None,
+    root_rules: Sequence[RootRule] | RootRule | None = None,
+    max_events: int | None = None,
+    steady_time: float | None = None,
+    time_counts: Array = None,
+    columns: Sequence[str | int] | None = None,
+    summarise: Sequence[str | int] | None = None,
+    final_y: bool = False,
+    event_y: bool = False,
     first_step: float | None = None,
     min_step: float | None = None,
     max_step: float | None = None,
@@ -50,6 +64,16 @@ def solve(
         each state.
     method: "auto", "lsoda" or "onestep".
     device: "auto", "cpu", "cuda" or "cuda:1". "auto" follows inputs that are on a GPU.
+    breakpoints: times at which the model jumps or kinks, for all systems or a row for each.
+    schedule: doses and other changes. An output at the time of a change sees the state after it.
+    nonnegative: states, by name or index, that may not go below zero.
+    root_rules: what the roots do; by default the model's rules.
+    max_events: room for each system's events; by default 16 to 10,000, by the size of the batch.
+    steady_time: a system ends once it has stayed within the tolerances of one state for this long.
+    time_counts: how many of its times each system has. Or give t_eval as a list of unequal rows.
+    columns: the states and observables that the result's y holds; by default all states.
+    summarise: states and observables whose integral, minimum and maximum the result holds.
+    final_y, event_y: also keep all states where each system ended, and at each event.
     first_step, min_step, max_step: magnitudes, whichever way time runs.
     max_steps: for each system; a million by default.
     max_adams_order, max_bdf_order: for lsoda; 12 and 5 by default.
@@ -76,11 +100,14 @@ def solve(
         "max_steps": _whole(max_steps),
         "max_adams_order": max_adams_order,
         "max_bdf_order": max_bdf_order,
+        "steady_time": steady_time,
         "threads": threads,
         "memory_limit": _whole(memory_limit),
     }
     call["device"], call["cuda_index"], memory = _place(str(device), library)
     _add_tolerances(call, rtol, atol, model.n_states)
+    if nonnegative is not None:
+        _add_indices(call, "nonnegative", nonnegative, model._state_index)
     with library.scope():
         batch = Batch(memory)
         batch.add_named_rows("y0", y0, model.n_states, model.state_names, model.y0)
@@ -88,20 +115,18 @@ def solve(
             "params", params, model.n_params, model.param_names, model.params
         )
         batch.add_scalars("t0", "t0", t0)
-        times = batch.add_rows("times", "t_eval", t_eval, None)
-        count, n_times = batch.n_systems, times.shape[-1]
-        call["n_systems"], call["n_times"] = count, n_times
-        outputs = {
-            "y": memory.empty((count, n_times, model.n_states), "float64"),
-            "outcomes": memory.empty((count, _core.OUTCOME_BYTES), "uint8"),
-        }
-        _add_arrays(call, batch, outputs)
+        times = _features.add_times(batch, t_eval, time_counts)
+        _features.add_schedule(call, batch, model, schedule, breakpoints)
+        _features.add_roots(call, batch, model, root_rules, _whole(max_events), event_y)
+        chosen = _add_outputs(call, batch, model, times.shape[-1], columns, summarise, final_y)
+        _add_arrays(call, batch)
         report = _run(model, call, progress)
+        outputs = batch.outputs
         if memory is not library:
             outputs = {name: library.from_numpy(array) for name, array in outputs.items()}
-    result = Result(model, report, times, params, outputs)
-    if report.failures:
-        warnings.warn(result._describe_failures(), FailureWarning, stacklevel=2)
+    result = Result(model, report, times, params, outputs, *chosen)
+    if report.failures or report.full_event_buffers:
+        warnings.warn(result._describe_trouble(), FailureWarning, stacklevel=2)
     return result
 
 
@@ -139,10 +164,51 @@ def _add_tolerances(call: dict[str, Any], rtol: Any, atol: Any, n_states: int) -
         raise ValueError("rtol and atol are both 0, which no double can meet; raise either")
 
 
-def _add_arrays(call: dict[str, Any], batch: Batch, outputs: dict[str, Array]) -> None:
+def _add_indices(
+    call: dict[str, Any], field: str, keys: Any, find: Callable[[Any], int]
+) -> tuple[int, ...]:
+    found = tuple(map(find, _features.listed(keys)))
+    if found:
+        call[field], call["n_" + field] = np.array(found, dtype=np.intc), len(found)
+    return found
+
+
+def _add_outputs(
+    call: dict[str, Any],
+    batch: Batch,
+    model: Model,
+    n_times: int,
+    columns: Any,
+    summarise: Any,
+    final_y: bool,
+) -> tuple[Sequence[int], Sequence[int]]:
+    """Returns the quantities that y holds, and those that are summarised."""
+    held: Sequence[int] = range(model.n_states)
+    summarised: Sequence[int] = ()
+    if columns is not None:
+        held = _add_indices(call, "columns", columns, model._quantity_index)
+        if not held:
+            raise ValueError("columns is empty; name at least one state or observable")
+    if summarise is not None:
+        summarised = _add_indices(call, "summarised", summarise, model._quantity_index)
+    call["n_times"] = n_times
+    batch.add_output("y", (n_times, len(held)))
+    batch.add_output("outcomes", (_core.OUTCOME_BYTES,), "uint8")
+    if summarised:
+        batch.add_output("summaries", (len(summarised), len(Summary._fields)))
+    if final_y:
+        batch.add_output("final_y", (model.n_states,))
+    return held, summarised
+
+
+def _add_arrays(call: dict[str, Any], batch: Batch) -> None:
+    call["n_systems"] = batch.n_systems
     for name, array in batch.shared.items():
         call["shared." + name] = array
-    arrays = {"per_system." + name: array for name, array in batch.per_system.items()} | outputs
+    arrays = {"per_system." + name: array for name, array in batch.per_system.items()}
+    arrays.update(batch.outputs)
+    if batch.time_counts is not None:
+        arrays["time_counts"] = batch.memory.from_numpy(batch.time_counts)
     if batch.memory is not NUMPY:
         # An array's library makes our stream wait for its own work, on recycled memory too.
         stream = call["stream"] = batch.memory.stream()

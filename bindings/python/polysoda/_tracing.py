@@ -13,6 +13,8 @@ import numpy as np
 from ._expressions import TraceError, symbolic
 from ._graph import Graph
 
+Function = Callable[..., Any]
+
 
 def _filled(create: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **options: symbolic(create(*args, **options))
@@ -97,33 +99,59 @@ def _takes(function: Callable[..., Any], count: int) -> bool:
     return True
 
 
-def evaluate(function: Callable[..., Any], graph: Graph) -> list[Any]:
-    """The flattened values of function(t, y, p), or of function(t, y) if there is no p."""
-    y = symbolic(np.array([graph.state(i) for i in range(graph.n_states)], dtype=object))
-    p = symbolic(np.array([graph.param(i) for i in range(graph.n_params)], dtype=object))
-    arguments = [graph.time(), y, p]
-    if graph.n_params == 0 and _takes(function, 2):
-        arguments.pop()
-    elif not _takes(function, 3):
+def _call(function: Function, graph: Graph, *more: Any) -> tuple[Any, Any, Any]:
+    """function(t, y, p, *more), or without p if there is none; and y and p as it left them."""
+    y = _array(graph.state, graph.n_states)
+    p = _array(graph.param, graph.n_params)
+    arguments = [graph.time(), y, p, *more]
+    if graph.n_params == 0 and _takes(function, len(arguments) - 1):
+        del arguments[2]
+    elif not _takes(function, len(arguments)):
         raise TraceError(
-            f"the function must take (t, y, p), but takes {inspect.signature(function)}; "
-            "for separate parameters, pass lambda t, y, p: f(t, y, *p)"
+            f"the function must take (t, y, p{', fired' * len(more)}), but takes "
+            f"{inspect.signature(function)}; for separate parameters, pass "
+            "lambda t, y, p: f(t, y, *p)"
         )
     try:
-        values = _with_tracing_numpy(function)(*arguments)
+        return _with_tracing_numpy(function)(*arguments), y, p
     except IndexError as error:
         sizes = f"y has {graph.n_states} values and p has {graph.n_params}"
         raise TraceError(f"{error}; {sizes}") from error
-    return [np.asarray(value).item() for value in np.array(values, dtype=object).flat]
 
 
-def trace(function: Callable[..., Any], n_states: int, n_params: int) -> Graph:
-    graph = Graph(n_states, n_params)
-    derivatives = evaluate(function, graph)
-    if len(derivatives) != n_states:
-        raise TraceError(f"the function returned {len(derivatives)} values for {n_states} states")
-    for index, value in enumerate(derivatives):
+def _array(element: Callable[[int], Any], length: int) -> Any:
+    return symbolic(np.array([element(i) for i in range(length)], dtype=object))
+
+
+def _set_all(setter: Callable[[int, Any], None], values: Any) -> int:
+    flat = [np.asarray(value).item() for value in np.array(values, dtype=object).flat]
+    for index, value in enumerate(flat):
         if value is None:
-            raise TraceError(f"the function returned no value for the derivative of y[{index}]")
-        graph.set_derivative(index, value)
-    return graph
+            raise TraceError(f"the function returned no value at index {index}")
+        setter(index, value)
+    return len(flat)
+
+
+def trace(
+    graph: Graph,
+    rhs: Function,
+    roots: Function | None,
+    on_root: Function | None,
+    observe: Function | None,
+) -> None:
+    derivatives = _call(rhs, graph)[0]
+    count = np.array(derivatives, dtype=object).size
+    if derivatives is not None and count != graph.n_states:
+        raise TraceError(f"the function returned {count} values for {graph.n_states} states")
+    _set_all(graph.set_derivative, derivatives)
+    n_roots = _set_all(graph.set_root, _call(roots, graph)[0]) if roots else 0
+    if observe:
+        _set_all(graph.set_observable, _call(observe, graph)[0])
+    if on_root:
+        if n_roots == 0:
+            raise ValueError("on_root is given, but no roots")
+        returned, y, p = _call(on_root, graph, _array(graph.fired, n_roots))
+        if returned is not None:
+            raise TraceError("on_root must assign to elements of y and p, and return nothing")
+        _set_all(graph.set_new_state, y)
+        _set_all(graph.set_new_param, p)

@@ -34,7 +34,7 @@ def to_xarray(result: Result) -> Any:
         **{name: (("system",), host(getattr(result, name))) for name in PER_SYSTEM},
     }
     coordinates: dict[str, Any] = {
-        "state": list(model.state_names or range(model.n_states)),
+        "state": [result._label(quantity) for quantity in result.columns],
         "param": list(model.param_names or range(model.n_params)),
     }
     if result.t.ndim == 1:
@@ -58,7 +58,7 @@ def _draw_bands(axis: Any, t: NDArray[Any], values: NDArray[Any], bands: Sequenc
 
 def plot(result: Result, states: Any, samples: int, bands: Sequence[float], axes: Any) -> Any:
     if states is None:
-        states = range(min(result.y.shape[2], MOST_PANELS))
+        states = result.columns[:MOST_PANELS]
     states = [states] if isinstance(states, (str, int, np.integer)) else list(states)
     if axes is None:
         columns = min(len(states), PANELS_IN_A_ROW)
@@ -69,14 +69,14 @@ def plot(result: Result, states: Any, samples: int, bands: Sequence[float], axes
     axes = np.ravel(axes)
     if len(axes) < len(states):
         raise ValueError(f"there are {len(axes)} axes for {len(states)} states")
-    t, names = result._host(result.t), result.model.state_names
+    t = result._host(result.t)
     shown = np.linspace(0, len(result) - 1, min(samples, len(result))).astype(int)
     for axis, state in zip(axes, states):
         values = result._host(result[state])
         axis.plot((t if t.ndim == 1 else t[shown]).T, values[shown].T, color="0.3", lw=0.6)
         if t.ndim == 1 and len(result) > 1:  # quantiles need common times
             _draw_bands(axis, t, values, bands)
-        label = state if isinstance(state, str) else names[state] if names else f"y[{state}]"
+        label = state if isinstance(state, str) else result._label(state)
         axis.set(xlabel="t", ylabel=label)
     if t.ndim == 1 and len(result) > 1:
         failed = result.report.failures

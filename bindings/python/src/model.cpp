@@ -28,11 +28,15 @@ void set_pattern(ModelOptions &options, nb::handle value)
     options.n_pattern = options.entries.size();
 }
 
-#define OPTION(name) {#name, [](ModelOptions &to, nb::handle value) { assign(to.name, value); }}
+#define OPTION(name)                                                               \
+    {                                                                              \
+#name, [](ModelOptions & to, nb::handle value) { assign(to.name, value); } \
+    }
 
 const Field<ModelOptions> model_fields[] = {
-    OPTION(n_states), OPTION(n_params),   OPTION(file_name),  OPTION(storage),
-    OPTION(opaque),   OPTION(autonomous), {"band", set_band}, {"pattern", set_pattern},
+    OPTION(n_roots),    OPTION(n_observables),    OPTION(n_states), OPTION(n_params),
+    OPTION(file_name),  OPTION(storage),          OPTION(opaque),   OPTION(autonomous),
+    {"band", set_band}, {"pattern", set_pattern},
 };
 
 template <typename From, typename Make> Model *make_model(Make make, From from, nb::dict values)
@@ -52,6 +56,10 @@ nb::dict describe(const Model &model)
 #define FACT(name) facts[#name] = info.name
     FACT(n_states);
     FACT(n_params);
+    FACT(n_roots);
+    FACT(n_observables);
+    FACT(has_on_root);
+    FACT(has_edges);
     FACT(autonomous);
     FACT(jacobian);
     FACT(matrix);
@@ -62,6 +70,20 @@ nb::dict describe(const Model &model)
     FACT(solve_cost);
     facts["opaque_reason"] = info.opaque_reason ? nb::cast(info.opaque_reason) : nb::none();
     return facts;
+}
+
+nb::str write_source(const Model &model)
+{
+    char *text = nullptr;
+    psoda_error error;
+    check(psoda_model_write_source(model.handle.get(), &text, &error), error);
+    const std::unique_ptr<char, Free<psoda_source_free>> source(text);
+    return nb::str(source.get());
+}
+
+void release(Model &model)
+{
+    model.idle.clear();
 }
 
 struct Graph {
@@ -176,11 +198,17 @@ void bind_model(nb::module_ &module)
         .def("binary", method(binary))
         .def("select", method(psoda_graph_select))
         .def("set_derivative", method(psoda_graph_set_derivative))
+        .def("set_root", method(psoda_graph_set_root))
+        .def("set_observable", method(psoda_graph_set_observable))
+        .def("fired", method(psoda_graph_fired))
+        .def("set_new_state", method(psoda_graph_set_new_state))
+        .def("set_new_param", method(psoda_graph_set_new_param))
         .def("constant_value", constant_value);
 
-    nb::class_<Model>(module, "Model").def("describe", describe).def("release", [](Model &model) {
-        model.idle.clear();
-    });
+    nb::class_<Model>(module, "Model")
+        .def("describe", describe)
+        .def("write_source", write_source)
+        .def("release", release);
     module.def("model_from_source", [](const char *source, nb::dict options) {
         return make_model(psoda_model_from_source, source, options);
     });

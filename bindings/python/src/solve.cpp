@@ -50,12 +50,27 @@ const Field<Call> call_fields[] = {
     ARRAY(batch, shared.params),
     ARRAY(batch, shared.t0),
     ARRAY(batch, shared.times),
+    ARRAY(batch, shared.schedule),
+    VALUE(batch, shared.n_changes),
     ARRAY(batch, per_system.y0),
     ARRAY(batch, per_system.params),
     ARRAY(batch, per_system.t0),
     ARRAY(batch, per_system.times),
+    ARRAY(batch, per_system.schedule),
+    VALUE(batch, per_system.n_changes),
     ARRAY(batch, y),
     ARRAY(batch, outcomes),
+    ARRAY(batch, time_counts),
+    ARRAY(batch, columns),
+    VALUE(batch, n_columns),
+    ARRAY(batch, final_y),
+    ARRAY(batch, summarised),
+    VALUE(batch, n_summarised),
+    ARRAY(batch, summaries),
+    ARRAY(batch, event_counts),
+    VALUE(batch, max_events),
+    ARRAY(batch, events),
+    ARRAY(batch, event_y),
     {"stream", set_stream},
     VALUE(options, method),
     VALUE(options, rtol),
@@ -68,6 +83,10 @@ const Field<Call> call_fields[] = {
     VALUE(options, max_adams_order),
     VALUE(options, max_bdf_order),
     VALUE(options, max_steps),
+    ARRAY(options, root_rules),
+    ARRAY(options, nonnegative),
+    VALUE(options, n_nonnegative),
+    VALUE(options, steady_time),
     {"progress", [](Call &call, nb::handle x) { call.progress = x; }},
 };
 // clang-format on
@@ -129,7 +148,7 @@ nb::tuple solve(Model &model, const nb::dict &values)
         report.device == PSODA_DEVICE_CUDA ? "cuda" : "cpu", report.device_name,
         nb::steal(PyUnicode_DecodeUTF8(report.reason, std::strlen(report.reason), "replace")),
         report.method == PSODA_METHOD_ONESTEP ? "onestep" : "lsoda", report.failures,
-        report.seconds, report.compile_seconds);
+        report.full_event_buffers, report.seconds, report.compile_seconds);
     if (status != PSODA_DEVICE_FAULT && status != PSODA_OUT_OF_MEMORY)
         model.idle.emplace_back(placement, std::move(solver));
     if (call.raised)
@@ -170,6 +189,30 @@ nb::dict outcome_layout()
     return layout;
 }
 
+// The package lays these out as NumPy arrays.
+static_assert(sizeof(psoda_change) == 48 && sizeof(psoda_event) == 16);
+static_assert(sizeof(psoda_root_rule) == 3 * sizeof(int));
+static_assert(sizeof(psoda_summary) == 5 * sizeof(double));
+
+void bind_events(nb::module_ &module)
+{
+    nb::enum_<psoda_change_kind>(module, "ChangeKind")
+        .value("nothing", PSODA_NOTHING)
+        .value("breakpoint", PSODA_BREAKPOINT)
+        .value("bolus", PSODA_BOLUS)
+        .value("infusion", PSODA_INFUSION)
+        .value("set_state", PSODA_SET_STATE)
+        .value("set_param", PSODA_SET_PARAM)
+        .value("linear_param", PSODA_LINEAR_PARAM);
+    nb::enum_<psoda_root_action>(module, "RootAction")
+        .value("default", PSODA_ROOT_DEFAULT)
+        .value("record", PSODA_ROOT_RECORD)
+        .value("change", PSODA_ROOT_CHANGE)
+        .value("stop", PSODA_ROOT_STOP)
+        .value("ignore", PSODA_ROOT_IGNORE);
+    module.attr("EVENT_BYTES") = sizeof(psoda_event);
+}
+
 } // namespace
 
 void bind_solve(nb::module_ &module)
@@ -192,7 +235,13 @@ void bind_solve(nb::module_ &module)
         .value("ZERO_TOLERANCE", PSODA_ZERO_TOLERANCE)
         .value("TOO_PRECISE", PSODA_TOO_PRECISE)
         .value("MODEL_FAILED", PSODA_MODEL_FAILED)
-        .value("BAD_PIVOTS", PSODA_BAD_PIVOTS);
+        .value("BAD_PIVOTS", PSODA_BAD_PIVOTS)
+        .value("CHATTERING", PSODA_CHATTERING)
+        .value("NEGATIVE_STATE", PSODA_NEGATIVE_STATE)
+        .value("STOPPED_AT_ROOT", PSODA_STOPPED_AT_ROOT)
+        .value("STEADY", PSODA_STEADY);
+    bind_events(module);
+    module.def("ended_well", [](psoda_ending ending) { return PSODA_ENDED_WELL(ending); });
     module.attr("OUTCOME_BYTES") = sizeof(psoda_outcome);
     module.attr("OUTCOME_LAYOUT") = outcome_layout();
     module.def("outcome_message", outcome_message);

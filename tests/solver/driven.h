@@ -10,9 +10,10 @@
 
 static const test_solver OWN(solver);
 
-static output_table OWN(outputs)(test_lane *lane)
+static system_io OWN(io)(test_lane *lane)
 {
-    return (output_table){.times = lane->times, .y = lane->y, .count = OUTPUTS};
+    return (system_io){
+        .times = lane->times, .y = lane->y, .count = OUTPUTS, .rows = OUTPUTS, .stride = 1};
 }
 
 #define POISON_ARRAY(name, length, life)    \
@@ -42,7 +43,7 @@ static void OWN(place)(test_lane *lanes, int count, int k, double *tile, test_sc
         if (!scratch)
             abort();
     }
-    solver_context ctx;
+    solver_context ctx = {0};
     PSODA_PLACE_ARRAYS(&ctx.arrays, settings, scratch, NULL, k % PSODA_TILE);
     OWN(poison)(&ctx);
     lanes[k].context = &ctx;
@@ -60,8 +61,11 @@ static void OWN(play)(test_lane *lanes, int count, test_script *script)
 static void OWN(start)(test_lane *lane)
 {
     solver_context *ctx = lane->context;
-    model_prepare(lane->params, ctx->arrays.params);
-    driver_start(ctx, 0.0, lane->y0, OWN(outputs)(lane));
+    const system_io io = OWN(io)(lane);
+    set_parameters(ctx, lane->params);
+    PSODA_EACH_STATE (i, &ctx->arrays)
+        PSODA_AT(&ctx->arrays, y, i) = lane->y0[i];
+    driver_start(ctx, 0.0, &io, (psoda_start){0});
 }
 
 static bool OWN(is_running)(const test_lane *lane)
@@ -77,12 +81,14 @@ static int OWN(demand)(const test_lane *lane)
 
 static void OWN(attempt)(test_lane *lane, int demand)
 {
-    driver_attempt(lane->context, OWN(outputs)(lane), demand);
+    const system_io io = OWN(io)(lane);
+    driver_attempt(lane->context, &io, demand);
 }
 
 static void OWN(finish)(test_lane *lane)
 {
-    lane->outcome = driver_finish(lane->context, OWN(outputs)(lane));
+    const system_io io = OWN(io)(lane);
+    lane->outcome = driver_finish(lane->context, &io);
 }
 
 /* The record is strided, as it is between kernels, and nothing may land between or after. */
@@ -99,8 +105,8 @@ static void OWN(reload)(test_lane *lane)
     if (strayed)
         ck_abort_msg("context_save wrote outside its record");
     OWN(poison)(ctx);
-    model_prepare(lane->params, ctx->arrays.params);
     context_load(ctx, record, STRIDE);
+    set_parameters(ctx, lane->params);
 }
 
 static const test_solver OWN(solver) = {OWN(play),    OWN(start),  OWN(is_running), OWN(demand),

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "state/clock.h"
+#include "state/portable.h"
 #include "state/settings.h"
 #include "tests/support/main.h"
 

@@ -6,7 +6,7 @@ int main(void)
     const char *source = "void rhs(double t, const double *y, const double *p, double *f)"
                          "{ f[0] = -p[0] * y[0]; }";
     const psoda_model_options sizes = {.n_states = 1, .n_params = 1};
-    double y0 = 1, end = 1, k[3] = {1, 2, 3}, y[3];
+    double y0 = 1, end = 1, k[3] = {1, 2, 3}, y[3] = {0};
     psoda_outcome outcomes[3];
     const psoda_batch batch = {.n_systems = 3,
                                .n_times = 1,

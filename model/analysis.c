@@ -4,6 +4,7 @@
 
 #include "model/derive.h"
 #include "model/error.h"
+#include "model/events.h"
 #include "model/simplify.h"
 
 /* Guesses for opaque models. */
@@ -151,12 +152,12 @@ void psoda_analyse_graph(psoda_equations *equations, const psoda_graph *graph,
     psoda_arena *arena = &equations->arena;
     psoda_model_info *info = &equations->info;
     const psoda_algebra algebra = {arena, psoda_arena_graph(arena, false)};
-    const psoda_term *f = psoda_simplify(&algebra, graph);
-    info->autonomous = is_autonomous(&algebra, f, options);
-
     psoda_routine *rhs = &equations->routines[PSODA_ROUTINE_RHS];
+    rhs->stores = psoda_list_stores(arena, graph->derivatives, info->n_states);
+    const psoda_term *f = psoda_simplify(&algebra, graph, &rhs->stores, false);
+    info->autonomous = is_autonomous(&algebra, f, options);
     for (int i = 0; i < info->n_states; i++)
-        PSODA_PUSH(arena, rhs->stores, (psoda_store){psoda_node_for(&algebra, f[i]), {i}});
+        rhs->stores.items[i].node = psoda_node_for(&algebra, f[i]);
 
     psoda_partials partials = {0};
     if (psoda_derive(&algebra, f, info->n_states, &partials)) {
@@ -170,4 +171,5 @@ void psoda_analyse_graph(psoda_equations *equations, const psoda_graph *graph,
     psoda_split_routines(arena, algebra.graph, equations->routines);
     info->rhs_cost = rhs->cost;
     describe_matrix(equations);
+    psoda_analyse_events(equations, graph);
 }

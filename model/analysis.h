@@ -17,6 +17,7 @@ struct psoda_equations {
 
     /* A graph. Without an exact Jacobian, the routines for derivatives are empty. */
     psoda_routine routines[PSODA_ROUTINE_COUNT];
+    psoda_graph graph; /* as it was built; only to be read */
 };
 
 /* Fills in the matrix, the routines and the info from a complete graph and checked options. */

@@ -36,6 +36,12 @@ static psoda_status check_options(const psoda_model_options *options, psoda_erro
     const psoda_status status = psoda_check_sizes(options->n_states, options->n_params, error);
     if (status != PSODA_OK)
         return status;
+    if (options->n_roots < 0 || options->n_roots > PSODA_MAX_ROOTS)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "n_roots is %d; it must be from 0 to %d",
+                          options->n_roots, PSODA_MAX_ROOTS);
+    if (options->n_observables < 0 || options->n_observables > PSODA_MAX_OBSERVABLES)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "n_observables is %d; it must be from 0 to %d",
+                          options->n_observables, PSODA_MAX_OBSERVABLES);
     if ((unsigned)options->storage > PSODA_STORAGE_STRIDED)
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "storage is %d, which is not a psoda_storage",
                           (int)options->storage);
@@ -58,10 +64,28 @@ typedef struct {
     psoda_equations *equations;
 } request;
 
+static void *kept_array(psoda_arena *arena, const void *items, size_t count, size_t size)
+{
+    return count ? psoda_keep(memcpy(psoda_allocate(arena, count, size), items, count * size))
+                 : NULL;
+}
+
 static const char *kept_copy(psoda_arena *arena, const char *text)
 {
-    const size_t size = strlen(text) + 1;
-    return psoda_keep(memcpy(PSODA_NEW(arena, char, size), text, size));
+    return kept_array(arena, text, strlen(text) + 1, 1);
+}
+
+static psoda_graph kept_graph(psoda_arena *arena, const psoda_graph *graph)
+{
+    psoda_graph copy = *graph;
+    copy.buckets = NULL;
+    copy.nodes = kept_array(arena, graph->nodes, (size_t)graph->n_nodes, sizeof *graph->nodes);
+    copy.derivatives = kept_array(arena, graph->derivatives, (size_t)graph->n_states, sizeof(int));
+    for (int kind = 0; kind < PSODA_OUTPUT_KINDS; kind++) {
+        psoda_outputs *outputs = &copy.outputs[kind];
+        outputs->nodes = kept_array(arena, outputs->nodes, (size_t)outputs->count, sizeof(int));
+    }
+    return copy;
 }
 
 static void analyse(psoda_arena *arena, void *data)
@@ -71,14 +95,18 @@ static void analyse(psoda_arena *arena, void *data)
     psoda_equations *equations = asked->equations;
     equations->info.n_states = options->n_states;
     equations->info.n_params = options->n_params;
+    equations->info.n_roots = options->n_roots;
+    equations->info.n_observables = options->n_observables;
     equations->storage = options->storage ? options->storage : PSODA_DEFAULT_STORAGE;
     if (asked->graph) {
+        equations->graph = kept_graph(arena, asked->graph);
         psoda_analyse_graph(equations, asked->graph, options);
         return;
     }
     equations->source = kept_copy(arena, asked->reading->text);
     equations->file_name = kept_copy(arena, options->file_name ? options->file_name : "model.c");
     equations->info.opaque_reason = kept_copy(arena, asked->reading->opaque_reason);
+    equations->info.has_on_root = asked->reading->has_on_root;
     psoda_analyse_opaque(equations, asked->reading->has_jacobian, options);
 }
 
@@ -119,7 +147,7 @@ psoda_status psoda_equations_from_source(const char *source, const psoda_model_o
 static psoda_status check_graph(const psoda_graph *graph, const psoda_model_options *options,
                                 psoda_error *error)
 {
-    const psoda_status status = psoda_graph_status(graph, error);
+    const psoda_status status = psoda_graph_check_complete(graph, error);
     if (status != PSODA_OK)
         return status;
     if ((options->n_states && options->n_states != graph->n_states) ||
@@ -128,15 +156,17 @@ static psoda_status check_graph(const psoda_graph *graph, const psoda_model_opti
                           "options has n_states = %d and n_params = %d, but the graph has %d and "
                           "%d; leave them at zero",
                           options->n_states, options->n_params, graph->n_states, graph->n_params);
+    const int n_roots = graph->outputs[PSODA_OUTPUT_ROOTS].count;
+    const int n_observables = graph->outputs[PSODA_OUTPUT_OBSERVABLES].count;
+    if ((options->n_roots && options->n_roots != n_roots) ||
+        (options->n_observables && options->n_observables != n_observables))
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "options has n_roots = %d and n_observables = %d, but the graph has %d "
+                          "and %d; leave them at zero",
+                          options->n_roots, options->n_observables, n_roots, n_observables);
     if (options->opaque)
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
                           "opaque is set, but it applies only to source");
-    for (int i = 0; i < graph->n_states; i++) {
-        if (!graph->derivatives[i])
-            return PSODA_FAIL(error, PSODA_BAD_MODEL,
-                              "f[%d] is never set; call psoda_graph_set_derivative for each state",
-                              i);
-    }
     return PSODA_OK;
 }
 
@@ -151,6 +181,8 @@ psoda_status psoda_equations_from_graph(const psoda_graph *graph,
         return status;
     full.n_states = graph->n_states;
     full.n_params = graph->n_params;
+    full.n_roots = graph->outputs[PSODA_OUTPUT_ROOTS].count;
+    full.n_observables = graph->outputs[PSODA_OUTPUT_OBSERVABLES].count;
     status = check_options(&full, error);
     if (status != PSODA_OK)
         return status;

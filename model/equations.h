@@ -17,6 +17,10 @@ void psoda_equations_free(psoda_equations *equations);
 
 const psoda_model_info *psoda_equations_info(const psoda_equations *equations);
 
+/* As psoda_model_write_source. */
+psoda_status psoda_equations_write_source(const psoda_equations *equations, char **source,
+                                          psoda_error *error);
+
 /* Writes one C unit, valid for cc, nvcc and NVRTC, that holds the kernel of each variant V
  * (state/key.h) under the prefix <name>_<V>. The caller frees *unit. */
 psoda_status psoda_write_unit(const psoda_equations *equations, const char *name,

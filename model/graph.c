@@ -107,6 +107,8 @@ int psoda_graph_leaf(psoda_graph *graph, int op, double value)
         node.depends = PSODA_ON_STATES;
     else if (op == PSODA_OP_TIME)
         node.depends = PSODA_ON_TIME;
+    else if (op == PSODA_OP_FIRED)
+        node.depends = PSODA_ON_FIRED;
     else if (op != PSODA_OP_CONSTANT)
         node.depends = PSODA_ON_PARAMS;
     return psoda_graph_intern(graph, node);
@@ -243,6 +245,8 @@ void psoda_graph_free(psoda_graph *graph)
     free(graph->nodes);
     free(graph->buckets);
     free(graph->derivatives);
+    for (int kind = 0; kind < PSODA_OUTPUT_KINDS; kind++)
+        free(graph->outputs[kind].nodes);
     free(graph);
 }
 
@@ -255,7 +259,7 @@ psoda_status psoda_graph_status(const psoda_graph *graph, psoda_error *error)
     return graph->error.status;
 }
 
-static bool check_index(psoda_graph *graph, const char *array, int index, bool of_states)
+bool psoda_graph_check_index(psoda_graph *graph, const char *array, int index, bool of_states)
 {
     if (has_failed(graph))
         return false;
@@ -266,7 +270,7 @@ static bool check_index(psoda_graph *graph, const char *array, int index, bool o
     return !has_failed(graph);
 }
 
-static bool check_expr(psoda_graph *graph, psoda_expr x)
+bool psoda_graph_check_expr(psoda_graph *graph, psoda_expr x)
 {
     if (!has_failed(graph) && (x.id < 1 || x.id >= graph->n_nodes))
         psoda_set_error(&graph->error, PSODA_BAD_ARGUMENT,
@@ -290,13 +294,13 @@ psoda_expr psoda_graph_time(psoda_graph *graph)
 
 psoda_expr psoda_graph_state(psoda_graph *graph, int index)
 {
-    const bool valid = check_index(graph, "y", index, true);
+    const bool valid = psoda_graph_check_index(graph, "y", index, true);
     return (psoda_expr){valid ? psoda_graph_leaf(graph, PSODA_OP_STATE, index) : 0};
 }
 
 psoda_expr psoda_graph_param(psoda_graph *graph, int index)
 {
-    const bool valid = check_index(graph, "p", index, false);
+    const bool valid = psoda_graph_check_index(graph, "p", index, false);
     return (psoda_expr){valid ? psoda_graph_leaf(graph, PSODA_OP_PARAM, index) : 0};
 }
 
@@ -307,21 +311,22 @@ psoda_expr psoda_graph_constant(psoda_graph *graph, double value)
 
 psoda_expr psoda_graph_unary(psoda_graph *graph, psoda_op op, psoda_expr x)
 {
-    const bool valid = check_op(graph, op, 1) && check_expr(graph, x);
+    const bool valid = check_op(graph, op, 1) && psoda_graph_check_expr(graph, x);
     return (psoda_expr){valid ? psoda_graph_node(graph, (int)op, x.id, 0, 0) : 0};
 }
 
 psoda_expr psoda_graph_binary(psoda_graph *graph, psoda_op op, psoda_expr left, psoda_expr right)
 {
-    const bool valid =
-        check_op(graph, op, 2) && check_expr(graph, left) && check_expr(graph, right);
+    const bool valid = check_op(graph, op, 2) && psoda_graph_check_expr(graph, left) &&
+                       psoda_graph_check_expr(graph, right);
     return (psoda_expr){valid ? psoda_graph_node(graph, (int)op, left.id, right.id, 0) : 0};
 }
 
 psoda_expr psoda_graph_select(psoda_graph *graph, psoda_expr condition, psoda_expr yes,
                               psoda_expr no)
 {
-    if (!check_expr(graph, condition) || !check_expr(graph, yes) || !check_expr(graph, no))
+    if (!psoda_graph_check_expr(graph, condition) || !psoda_graph_check_expr(graph, yes) ||
+        !psoda_graph_check_expr(graph, no))
         return (psoda_expr){0};
     return (psoda_expr){psoda_graph_node(graph, PSODA_OP_SELECT, condition.id, yes.id, no.id)};
 }
@@ -333,12 +338,6 @@ bool psoda_graph_is_constant(const psoda_graph *graph, psoda_expr x, double *val
     if (value)
         *value = graph->nodes[x.id].value;
     return true;
-}
-
-void psoda_graph_set_derivative(psoda_graph *graph, int index, psoda_expr value)
-{
-    if (check_index(graph, "f", index, true) && check_expr(graph, value))
-        graph->derivatives[index] = value.id;
 }
 
 /* ---- The interpreter. ---- */
@@ -356,6 +355,8 @@ void psoda_graph_values(const psoda_graph *graph, double t, const double *y, con
             values[i] = y[(int)node->value];
         } else if (node->op == PSODA_OP_PARAM) {
             values[i] = p[(int)node->value];
+        } else if (node->op == PSODA_OP_FIRED) {
+            values[i] = 0.0;
         } else {
             values[i] = node->op == PSODA_OP_TIME ? t : node->value;
         }

@@ -86,6 +86,8 @@ static const table_row table[PSODA_NODE_KINDS] = {
     [PSODA_OP_TIME] = PLAIN("t", 0, 0, false),
     [PSODA_OP_STATE] = PLAIN("PSODA_Y(y, $0)", 0, 0, false),
     [PSODA_OP_PARAM] = PLAIN("given[$0]", 0, 0, false),
+    [PSODA_OP_FIRED] = PLAIN("psoda_broadcast((double)fired[$0])", 0, 0, false),
+    [PSODA_OP_DIRECTION] = PLAIN("direction", 0, 0, false),
     [PSODA_OP_KEPT] = PLAIN("PSODA_P(p, $0)", 0, 0, false),
     [PSODA_OP_WORK] = PLAIN("PSODA_WORK(work, $0)", 0, 0, false),
     [PSODA_OP_ARGUMENT] = PLAIN("a$0", 0, 0, false),
@@ -101,6 +103,12 @@ static const table_row table[PSODA_NODE_KINDS] = {
 const psoda_operation *psoda_operation_of(int op)
 {
     return &table[op].operation;
+}
+
+bool psoda_tests_operand(int op, int operand)
+{
+    return op == PSODA_OP_NOT || op == PSODA_OP_AND || op == PSODA_OP_OR ||
+           (op == PSODA_OP_SELECT && operand == 0);
 }
 
 int psoda_op_named(const char *name, psoda_op *op)

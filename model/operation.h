@@ -11,8 +11,10 @@ enum {
     PSODA_OP_TIME,
     PSODA_OP_STATE,
     PSODA_OP_PARAM,
+    PSODA_OP_FIRED,
     PSODA_OP_SELECT,
     /* Only the compiler makes the rest. */
+    PSODA_OP_DIRECTION,   /* of the integration: 1 or -1 */
     PSODA_OP_KEPT,        /* a value that model_prepare stored */
     PSODA_OP_WORK,        /* a value that an earlier loop stored */
     PSODA_OP_ARGUMENT,    /* an input of a loop's body */
@@ -38,6 +40,9 @@ typedef struct {
 } psoda_operation;
 
 const psoda_operation *psoda_operation_of(int op);
+
+/* Whether op asks only if this operand is true. */
+bool psoda_tests_operand(int op, int operand);
 
 /* The value of an operation that has operands. */
 double psoda_operation_apply(int op, const double x[PSODA_MAX_OPERANDS]);

@@ -78,6 +78,11 @@ static void extract(psoda_arena *arena, const psoda_graph *whole, const int *pla
     psoda_keep(routine->stores.items);
 }
 
+void psoda_extract_routine(psoda_arena *arena, const psoda_graph *whole, psoda_routine *routine)
+{
+    extract(arena, whole, NULL, routine);
+}
+
 void psoda_split_routines(psoda_arena *arena, const psoda_graph *whole,
                           psoda_routine routines[PSODA_ROUTINE_COUNT])
 {
@@ -90,6 +95,6 @@ void psoda_split_routines(psoda_arena *arena, const psoda_graph *whole,
             places[i] = kept->count;
         }
     }
-    for (int r = 0; r < PSODA_ROUTINE_COUNT; r++)
+    for (int r = 0; r <= PSODA_ROUTINE_PREPARE; r++)
         extract(arena, whole, r == PSODA_ROUTINE_PREPARE ? NULL : places, &routines[r]);
 }

@@ -24,12 +24,21 @@ typedef enum {
     PSODA_ROUTINE_RHS,
     PSODA_ROUTINE_JACOBIAN,
     PSODA_ROUTINE_TIME_DERIVATIVE,
-    PSODA_ROUTINE_PREPARE, /* runs once for each system, and stores what the others read from p */
+    PSODA_ROUTINE_PREPARE, /* runs once for each system, and stores what those above read from p */
+    /* These read the caller's own parameters. */
+    PSODA_ROUTINE_ROOTS,
+    PSODA_ROUTINE_OBSERVE,
+    PSODA_ROUTINE_ON_ROOT,
+    PSODA_ROUTINE_NEXT_EDGE,
     PSODA_ROUTINE_COUNT
 } psoda_routine_kind;
 
-/* Takes routines whose stores name nodes of whole, and gives each its own graph and cost. Work on
- * the parameters alone moves to the last, where that pays. All that they point to is kept. */
+/* Takes a routine whose stores name nodes of whole, and gives it its own graph and cost. All that
+ * it points to is kept. */
+void psoda_extract_routine(psoda_arena *arena, const psoda_graph *whole, psoda_routine *routine);
+
+/* The same for the routines up to PREPARE. Work on the parameters alone moves to that one, where
+ * it pays. */
 void psoda_split_routines(psoda_arena *arena, const psoda_graph *whole,
                           psoda_routine routines[PSODA_ROUTINE_COUNT]);
 

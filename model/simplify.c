@@ -66,11 +66,12 @@ static void ask(unsigned char *needs, int node, unsigned more)
     needs[node] |= more | (needs[node] ? USED_AGAIN : USED);
 }
 
-static unsigned char *find_needs(psoda_arena *arena, const psoda_graph *graph)
+static unsigned char *find_needs(psoda_arena *arena, const psoda_graph *graph,
+                                 const psoda_stores *wanted, unsigned of_each)
 {
     unsigned char *needs = PSODA_NEW(arena, unsigned char, graph->n_nodes);
-    for (int i = 0; i < graph->n_states; i++)
-        ask(needs, graph->derivatives[i], 0);
+    for (int i = 0; i < wanted->count; i++)
+        ask(needs, wanted->items[i].node, of_each);
     for (int i = graph->n_nodes - 1; i > 0; i--) {
         const psoda_node *node = &graph->nodes[i];
         for (int k = 0; needs[i] && k < psoda_operation_of(node->op)->arity; k++) {
@@ -148,16 +149,18 @@ static psoda_term rewrite_node(const rewriter *rewrite, int index)
     return psoda_apply(algebra, node->op, a, b);
 }
 
-psoda_term *psoda_simplify(const psoda_algebra *algebra, const psoda_graph *source)
+psoda_term *psoda_simplify(const psoda_algebra *algebra, const psoda_graph *source,
+                           const psoda_stores *wanted, bool exact)
 {
     psoda_term *terms = PSODA_NEW(algebra->arena, psoda_term, source->n_nodes);
-    const rewriter rewrite = {algebra, source, find_needs(algebra->arena, source), terms};
+    const rewriter rewrite = {algebra, source,
+                              find_needs(algebra->arena, source, wanted, exact ? EXACT : 0), terms};
     for (int i = 1; i < source->n_nodes; i++) {
         if (rewrite.needs[i])
             terms[i] = rewrite_node(&rewrite, i);
     }
-    psoda_term *f = PSODA_NEW(algebra->arena, psoda_term, source->n_states);
-    for (int i = 0; i < source->n_states; i++)
-        f[i] = terms[source->derivatives[i]];
-    return f;
+    psoda_term *results = PSODA_NEW(algebra->arena, psoda_term, wanted->count);
+    for (int i = 0; i < wanted->count; i++)
+        results[i] = terms[wanted->items[i].node];
+    return results;
 }

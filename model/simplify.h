@@ -3,9 +3,12 @@
 #define PSODA_MODEL_SIMPLIFY_H
 
 #include "model/algebra.h"
+#include "model/routine.h"
 
-/* Builds the derivatives of source in the algebra's graph, and returns a term for each. Whatever
- * feeds a comparison or a rounding keeps C's arithmetic to the last bit. */
-psoda_term *psoda_simplify(const psoda_algebra *algebra, const psoda_graph *source);
+/* Builds in the algebra's graph what the wanted nodes of source need, and returns a term for each.
+ * Whatever feeds a comparison or a rounding keeps C's arithmetic to the last bit, and with exact
+ * so does all the rest. */
+psoda_term *psoda_simplify(const psoda_algebra *algebra, const psoda_graph *source,
+                           const psoda_stores *wanted, bool exact);
 
 #endif

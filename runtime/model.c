@@ -41,6 +41,18 @@ psoda_status psoda_model_from_graph(const psoda_graph *graph, const psoda_model_
     return status == PSODA_OK ? wrap(equations, model, error) : status;
 }
 
+psoda_status psoda_model_write_source(const psoda_model *model, char **source, psoda_error *error)
+{
+    if (source)
+        *source = NULL;
+    if (!model || !source)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "model and source must not be NULL");
+    if (!model->equations)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "the model %s was built ahead of time, and keeps no source", model->name);
+    return psoda_equations_write_source(model->equations, source, error);
+}
+
 void psoda_model_free(psoda_model *model)
 {
     /* One without equations was built ahead of time, and is static. */

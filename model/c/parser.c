@@ -150,6 +150,16 @@ bool psoda_c_parse_condition(c_reader *reader, const c_token *tokens)
     return value != 0;
 }
 
+/* "name(" or "(name)(", but not the last parameter of some other function. */
+static bool starts_declarator(const c_tokens *tokens, int name)
+{
+    const c_token *token = &tokens->items[name];
+    if (name == 0 || name + 2 >= tokens->count)
+        return false;
+    return token[1].name->code == '(' || (token[-1].name->code == '(' &&
+                                          token[1].name->code == ')' && token[2].name->code == '(');
+}
+
 bool psoda_c_defines(const c_tokens *tokens, const char *name)
 {
     int braces = 0;
@@ -162,8 +172,8 @@ bool psoda_c_defines(const c_tokens *tokens, const char *name)
         braces += (code == '{') - (code == '}');
         if (code == ';' || code == '{')
             is_named = false;
-        else if (braces <= 0 && i + 1 < tokens->count && strcmp(token->name->text, name) == 0)
-            is_named |= token[1].name->code == '(' || token[1].name->code == ')';
+        else if (braces <= 0 && strcmp(token->name->text, name) == 0)
+            is_named |= starts_declarator(tokens, i);
     }
     return false;
 }

@@ -8,16 +8,21 @@ enum {
     LARGEST_STRAIGHT = 3000,
     LARGEST_STRAIGHT_PREPARE = 600, /* it is always inlined, and runs only once */
     LARGEST_INLINED_RHS = 800,
-    LARGEST_INLINED = 3000 /* all the functions together */
+    LARGEST_INLINED = 3000,       /* with the derivatives */
+    LARGEST_INLINED_EVENTS = 1000 /* all four together */
 };
+
+enum { INDENT = 4 };
 
 #define CONST_ARRAY(name) "const psoda_real *__restrict__ " name
 #define ARRAY(name) "psoda_real *__restrict__ " name
 #define INPUTS "psoda_real t, " CONST_ARRAY("y") ", " CONST_ARRAY("p") ",\n    "
 #define MAY_GO_UNUSED "(void)t, (void)y, (void)p, (void)work"
+#define EVENT_INPUTS "psoda_real t, const psoda_real *y, const psoda_real *given,\n    "
+#define EVENT_MAY_GO_UNUSED "(void)t, (void)given, (void)work"
 
 static const struct {
-    const char *name, *head, *unused, *tail, *target;
+    const char *name, *head, *start, *tail, *target;
 } forms[PSODA_ROUTINE_COUNT] = {
     [PSODA_ROUTINE_RHS] = {"rhs",
                            "PSODA_MODEL_FN int model_rhs(int n, " INPUTS ARRAY("f") ", " ARRAY(
@@ -37,6 +42,24 @@ static const struct {
                                "PSODA_FN void model_prepare(" CONST_ARRAY("given") ", " ARRAY(
                                    "p") ")",
                                "(void)given, (void)p", "", "PSODA_P(p, $0)"},
+    [PSODA_ROUTINE_ROOTS] = {"roots",
+                             "PSODA_EVENT_FN void model_roots(" EVENT_INPUTS
+                             "psoda_real *g, psoda_real *work)",
+                             EVENT_MAY_GO_UNUSED ", (void)y", "", "g[$0]"},
+    [PSODA_ROUTINE_OBSERVE] = {"observe",
+                               "PSODA_EVENT_FN void model_observe(" EVENT_INPUTS
+                               "psoda_real *values, psoda_real *work)",
+                               EVENT_MAY_GO_UNUSED ", (void)y", "", "values[$0]"},
+    [PSODA_ROUTINE_ON_ROOT] =
+        {"on_root",
+         "PSODA_EVENT_FN void model_on_root(psoda_real t, const int *fired, psoda_real *y,\n"
+         "    psoda_real *given, psoda_real *work)",
+         EVENT_MAY_GO_UNUSED ", (void)y, (void)fired", "", "next[$0]"},
+    [PSODA_ROUTINE_NEXT_EDGE] =
+        {"next_edge",
+         "PSODA_EVENT_FN psoda_real model_next_edge(psoda_real t, psoda_real direction,\n"
+         "    const psoda_real *given, psoda_real *work)",
+         EVENT_MAY_GO_UNUSED ";\n    psoda_real edge = t", "    return edge;\n", "edge"},
 };
 
 static double size_of(const psoda_equations *equations, psoda_routine_kind kind)
@@ -44,11 +67,25 @@ static double size_of(const psoda_equations *equations, psoda_routine_kind kind)
     return equations->routines[kind].cost + equations->routines[kind].stores.count;
 }
 
-static bool is_wanted(const psoda_function_request *request, psoda_routine_kind kind)
+static bool is_wanted(const psoda_equations *equations, const psoda_function_request *request,
+                      psoda_routine_kind kind)
 {
-    if (kind == PSODA_ROUTINE_JACOBIAN)
+    switch (kind) {
+    case PSODA_ROUTINE_JACOBIAN:
         return request->with_jacobian;
-    return kind != PSODA_ROUTINE_TIME_DERIVATIVE || request->with_time_derivative;
+    case PSODA_ROUTINE_TIME_DERIVATIVE:
+        return request->with_time_derivative;
+    case PSODA_ROUTINE_ROOTS:
+        return equations->info.n_roots > 0;
+    case PSODA_ROUTINE_OBSERVE:
+        return equations->info.n_observables > 0 && request->with_observe;
+    case PSODA_ROUTINE_ON_ROOT:
+        return equations->info.has_on_root;
+    case PSODA_ROUTINE_NEXT_EDGE:
+        return equations->info.has_edges;
+    default:
+        return true;
+    }
 }
 
 static bool is_rolled(const psoda_equations *equations, const psoda_function_request *request,
@@ -58,30 +95,93 @@ static bool is_rolled(const psoda_equations *equations, const psoda_function_req
     return request->always_rolled || size_of(equations, kind) > largest;
 }
 
+/* on_root has put its new values aside, since each must come from the old ones. */
+static void print_changes(psoda_text *body, const psoda_equations *equations)
+{
+    const psoda_stores *stores = &equations->routines[PSODA_ROUTINE_ON_ROOT].stores;
+    const int n = equations->info.n_states;
+    for (int k = 0; k < stores->count; k++) {
+        const int index = stores->items[k].indices[1];
+        if (index < n)
+            psoda_print(body, "    PSODA_Y(y, %d) = next[%d];\n", index, k);
+        else
+            psoda_print(body, "    given[%d] = next[%d];\n", index - n, k);
+    }
+}
+
+static void print_rolled_changes(psoda_text *tables, psoda_text *body,
+                                 const psoda_equations *equations, const char *table)
+{
+    const psoda_stores *stores = &equations->routines[PSODA_ROUTINE_ON_ROOT].stores;
+    const int n = equations->info.n_states;
+    psoda_print(tables, "PSODA_TABLE int %s[] = {", table);
+    for (int k = 0; k < stores->count; k++)
+        psoda_print(tables, "%s%d", psoda_separator(k), stores->items[k].indices[1]);
+    psoda_print(tables, "};\n");
+    psoda_print(body,
+                "    PSODA_ROLLED\n"
+                "    for (int i = 0; i < %d; i++) {\n"
+                "        const int index = %s[i];\n"
+                "        if (index < %d)\n"
+                "            PSODA_Y(y, index) = PSODA_WORK(work, i);\n"
+                "        else\n"
+                "            given[index - %d] = PSODA_WORK(work, i);\n"
+                "    }\n",
+                stores->count, table, n, n);
+}
+
+static const char *target_of(const psoda_function_request *request, psoda_routine_kind kind)
+{
+    return kind == PSODA_ROUTINE_JACOBIAN && request->sparse ? "PSODA_J(jacobian, $2)"
+                                                             : forms[kind].target;
+}
+
 /* Returns the number of temporaries. model_prepare has no work array, and puts its own at the end
- * of p. */
+ * of p; on_root's follow its new values. */
+static int emit_rolled(psoda_text *tables, psoda_text *body, const psoda_equations *equations,
+                       const psoda_function_request *request, psoda_routine_kind kind)
+{
+    const psoda_routine *routine = &equations->routines[kind];
+    const char *work = psoda_operation_of(PSODA_OP_WORK)->code;
+    const psoda_word prefix = psoda_word_of("%s_%s_table", request->prefix, forms[kind].name);
+    psoda_rolled_names names = {prefix.text, target_of(request, kind), work};
+    if (kind == PSODA_ROUTINE_ON_ROOT)
+        names.target = work;
+    const psoda_word after_stores =
+        psoda_fill(names.target, psoda_word_of("(%d + $0)", routine->stores.count));
+    if (kind == PSODA_ROUTINE_PREPARE || kind == PSODA_ROUTINE_ON_ROOT)
+        names.work = after_stores.text;
+    const int temporaries = psoda_emit_rolled(tables, body, routine, &names);
+    if (kind != PSODA_ROUTINE_ON_ROOT || routine->stores.count == 0)
+        return temporaries;
+    print_rolled_changes(tables, body, equations, prefix.text);
+    return routine->stores.count + temporaries;
+}
+
 static int emit_function(psoda_text *code, const psoda_equations *equations,
                          const psoda_function_request *request, psoda_routine_kind kind)
 {
     const psoda_routine *routine = &equations->routines[kind];
-    const bool is_jacobian = kind == PSODA_ROUTINE_JACOBIAN;
-    const char *target =
-        is_jacobian && request->sparse ? "PSODA_J(jacobian, $2)" : forms[kind].target;
     psoda_text body = {.arena = code->arena};
-    psoda_print(&body, "%s\n{\n    %s;\n", forms[kind].head, forms[kind].unused);
+    psoda_print(&body, "%s\n{\n    %s;\n", forms[kind].head, forms[kind].start);
     int temporaries = 0;
     if (is_rolled(equations, request, kind)) {
-        const psoda_word prefix = psoda_word_of("%s_%s_table", request->prefix, forms[kind].name);
-        const psoda_word in_p = psoda_word_of("PSODA_P(p, (%d + $0))", routine->stores.count);
-        const psoda_rolled_names names = {
-            prefix.text, target,
-            kind == PSODA_ROUTINE_PREPARE ? in_p.text : psoda_operation_of(PSODA_OP_WORK)->code};
-        temporaries = psoda_emit_rolled(code, &body, routine, &names);
-    } else {
-        psoda_emit_straight(&body, routine, target, is_jacobian, 4);
+        temporaries = emit_rolled(code, &body, equations, request, kind);
+    } else if (kind != PSODA_ROUTINE_ON_ROOT) {
+        psoda_emit_straight(&body, routine, target_of(request, kind),
+                            kind == PSODA_ROUTINE_JACOBIAN, INDENT);
+    } else if (routine->stores.count > 0) {
+        psoda_print(&body, "    psoda_real next[%d];\n", routine->stores.count);
+        psoda_emit_straight(&body, routine, forms[kind].target, false, INDENT);
+        print_changes(&body, equations);
     }
     psoda_print(code, "\n%s%s}\n\n", body.characters, forms[kind].tail);
     return temporaries;
+}
+
+static const char *qualifier(bool inlined)
+{
+    return inlined ? "PSODA_FN" : "PSODA_CALLED_FN";
 }
 
 void psoda_emit_functions(psoda_text *macros, psoda_text *code, const psoda_equations *equations,
@@ -92,13 +192,14 @@ void psoda_emit_functions(psoda_text *macros, psoda_text *code, const psoda_equa
     bool rolled = is_rolled(equations, request, PSODA_ROUTINE_PREPARE);
     int temporaries = 0;
     double size = 0.0;
-    for (psoda_routine_kind kind = PSODA_ROUTINE_RHS; kind < PSODA_ROUTINE_PREPARE; kind++) {
-        if (!is_wanted(request, kind))
+    double events_size = 0.0;
+    for (psoda_routine_kind kind = PSODA_ROUTINE_RHS; kind < PSODA_ROUTINE_COUNT; kind++) {
+        if (kind == PSODA_ROUTINE_PREPARE || !is_wanted(equations, request, kind))
             continue;
         const int needed = emit_function(code, equations, request, kind);
         temporaries = needed > temporaries ? needed : temporaries;
         rolled = rolled || is_rolled(equations, request, kind);
-        size += size_of(equations, kind);
+        *(kind < PSODA_ROUTINE_PREPARE ? &size : &events_size) += size_of(equations, kind);
     }
     const bool inlined =
         size <= LARGEST_INLINED && size_of(equations, PSODA_ROUTINE_RHS) <= LARGEST_INLINED_RHS;
@@ -106,6 +207,9 @@ void psoda_emit_functions(psoda_text *macros, psoda_text *code, const psoda_equa
                 "#define PSODA_CONSTANTS %d\n"
                 "#define PSODA_TEMPORARIES %d\n"
                 "#define PSODA_MODEL_FN %s\n"
+                "#undef PSODA_EVENT_FN\n"
+                "#define PSODA_EVENT_FN %s\n"
                 "#define PSODA_ROLLED_MODEL %d\n",
-                constants, temporaries, inlined ? "PSODA_FN" : "PSODA_CALLED_FN", rolled);
+                constants, temporaries, qualifier(inlined),
+                qualifier(events_size <= LARGEST_INLINED_EVENTS), rolled);
 }

@@ -8,7 +8,7 @@
 typedef struct {
     const char *prefix;
     bool sparse; /* the Jacobian goes to numbered slots */
-    bool with_jacobian, with_time_derivative;
+    bool with_jacobian, with_time_derivative, with_observe;
     bool always_rolled; /* else only the functions that are large */
 } psoda_function_request;
 

@@ -180,12 +180,6 @@ static void print_sum(const emitter *emit, int index)
                 negated[1] ? '-' : '+', value_word(emit, sum->operands[1], false).text);
 }
 
-static bool takes_mask(int op, int operand)
-{
-    return op == PSODA_OP_NOT || op == PSODA_OP_AND || op == PSODA_OP_OR ||
-           (op == PSODA_OP_SELECT && operand == 0);
-}
-
 static void print_node(const emitter *emit, int index)
 {
     const psoda_node *node = &emit->nodes[index];
@@ -199,7 +193,7 @@ static void print_node(const emitter *emit, int index)
     } else {
         psoda_word words[PSODA_MAX_OPERANDS];
         for (int k = 0; k < operation->arity; k++)
-            words[k] = takes_mask(node->op, k)
+            words[k] = psoda_tests_operand(node->op, k)
                            ? mask_word(emit, node->operands[k])
                            : value_word(emit, node->operands[k], k == 0 && emit->flipped[index]);
         psoda_print_form(emit->text, operation->code, words);

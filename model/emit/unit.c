@@ -45,6 +45,12 @@ static void print_description(psoda_text *text, const psoda_equations *equations
                 "#define PSODA_AUTONOMOUS %d\n",
                 info->n_states, info->n_params, storages[equations->storage], matrices[form->kind],
                 jacobians[info->jacobian], info->autonomous);
+    psoda_print(text,
+                "#define PSODA_ROOTS %d\n"
+                "#define PSODA_OBSERVABLES %d\n"
+                "#define PSODA_HAS_ON_ROOT %d\n"
+                "#define PSODA_HAS_EDGES %d\n",
+                info->n_roots, info->n_observables, info->has_on_root, info->has_edges);
     print_cost(text, "RHS", info->rhs_cost);
     print_cost(text, "JACOBIAN", psoda_jacobian_cost(equations, form));
     print_cost(text, "FACTOR", form->factor_cost);
@@ -54,6 +60,19 @@ static void print_description(psoda_text *text, const psoda_equations *equations
                     equations->matrix.lower, equations->matrix.upper);
     if (form->kind == PSODA_MATRIX_SPARSE)
         psoda_emit_sparse(text, &equations->matrix, info->jacobian);
+}
+
+static void print_plain_names(psoda_text *text, const psoda_model_info *info)
+{
+    psoda_print(text, "#define PSODA_PLAIN_RHS rhs\n");
+    if (info->jacobian == PSODA_JACOBIAN_SUPPLIED)
+        psoda_print(text, "#define PSODA_PLAIN_JACOBIAN jacobian\n");
+    if (info->n_roots > 0)
+        psoda_print(text, "#define PSODA_PLAIN_ROOTS roots\n");
+    if (info->has_on_root)
+        psoda_print(text, "#define PSODA_PLAIN_ON_ROOT on_root\n");
+    if (info->n_observables > 0)
+        psoda_print(text, "#define PSODA_PLAIN_OBSERVE observe\n");
 }
 
 static void print_section(psoda_text *text, const psoda_equations *equations, const char *name,
@@ -70,16 +89,16 @@ static void print_section(psoda_text *text, const psoda_equations *equations, co
 
     psoda_text code = {.arena = text->arena};
     if (equations->source) {
-        psoda_print(text, "#define PSODA_PLAIN_RHS rhs\n");
-        if (info->jacobian == PSODA_JACOBIAN_SUPPLIED)
-            psoda_print(text, "#define PSODA_PLAIN_JACOBIAN jacobian\n");
+        print_plain_names(text, info);
     } else {
         const bool exact = info->jacobian == PSODA_JACOBIAN_EXACT;
         const psoda_function_request functions = {
             .prefix = prefix.text,
             .sparse = form->kind == PSODA_MATRIX_SPARSE,
             .with_jacobian = exact && (key & PSODA_KEY_ONESTEP) != PSODA_KEY_EXPLICIT,
-            .with_time_derivative = exact && !info->autonomous && (key & PSODA_KEY_ROSENBROCK)};
+            .with_time_derivative = exact && !info->autonomous && (key & PSODA_KEY_ROSENBROCK),
+            .with_observe =
+                PSODA_VARIANT_FEATURES(variant) & (PSODA_WITH_OUTPUTS | PSODA_WITH_SUMMARIES)};
         psoda_emit_functions(text, &code, equations, &functions);
     }
     psoda_print(text, "#include \"kernels/begin.h\"\n%s#include \"kernels/end.h\"\n\n",

@@ -64,6 +64,12 @@ static void read_file_name(const char *quoted, psoda_path *name)
     name->text[length] = '\0';
 }
 
+/* Whether the macro is defined before the user's part. */
+static bool defines(const char *unit, const char *mark, const char *definition)
+{
+    return memmem(unit, (size_t)(mark - unit), definition, strlen(definition)) != NULL;
+}
+
 static char *wrap_user_source(const char *unit, const char *mark, psoda_source *source)
 {
     read_file_name(mark + strlen(USER_MARK), &source->user_file);
@@ -75,15 +81,21 @@ static char *wrap_user_source(const char *unit, const char *mark, psoda_source *
     source->user_text += *source->user_text == '\n';
     source->self_contained = !includes_own_files(source->user_text);
 
-    const char *jacobian = strstr(unit, "#define PSODA_PLAIN_JACOBIAN");
     char *text = NULL;
     /* Two newlines, in case the source ends in a backslash. */
-    const int length = asprintf(&text,
-                                "#include \"dialect/before_unit.h\"\n%.*s\n"
-                                "#define PSODA_SOURCE_HAS_JACOBIAN %d\n"
-                                "#include \"dialect/before_source.h\"%s\n\n"
-                                "#include \"dialect/after_source.h\"\n",
-                                (int)(mark - unit), unit, jacobian && jacobian < mark, mark);
+    const int length =
+        asprintf(&text,
+                 "#include \"dialect/before_unit.h\"\n%.*s\n"
+                 "#define PSODA_SOURCE_HAS_JACOBIAN %d\n"
+                 "#define PSODA_SOURCE_HAS_ROOTS %d\n"
+                 "#define PSODA_SOURCE_HAS_ON_ROOT %d\n"
+                 "#define PSODA_SOURCE_HAS_OBSERVE %d\n"
+                 "#include \"dialect/before_source.h\"%s\n\n"
+                 "#include \"dialect/after_source.h\"\n",
+                 (int)(mark - unit), unit, defines(unit, mark, "#define PSODA_PLAIN_JACOBIAN"),
+                 defines(unit, mark, "#define PSODA_PLAIN_ROOTS"),
+                 defines(unit, mark, "#define PSODA_PLAIN_ON_ROOT"),
+                 defines(unit, mark, "#define PSODA_PLAIN_OBSERVE"), mark);
     return length < 0 ? NULL : text;
 }
 

@@ -44,6 +44,37 @@ static const char epilogue[] =
     "    EACH(N) dfdt[i] = AUTONOMOUS ? 0.0 : LAST(PSODA_Y(f, i));\n"
     "}\n";
 
+static const char event_calls[] =
+    "static void load(const double *y_in, const double *p_in)\n"
+    "{\n"
+    "    EACH(NP) given[i] = lanes(p_in[i]);\n"
+    "    EACH(y_in ? N : 0) PSODA_Y(y, i) = lanes(y_in[i]);\n"
+    "    spoil();\n"
+    "}\n"
+    "#define VALUES(name, count) \\\n"
+    "void name(double t, const double *y_in, const double *p_in, double *out) { \\\n"
+    "    static psoda_real values[count]; \\\n"
+    "    load(y_in, p_in), model_##name(lanes(t), y, given, values, work); \\\n"
+    "    EACH(count) out[i] = LAST(values[i]); }\n"
+    "#if ROOTS\nVALUES(roots, ROOTS)\n#endif\n"
+    "#if OBSERVABLES\nVALUES(observe, OBSERVABLES)\n#endif\n"
+    "#if HAS_ON_ROOT\n"
+    "void on_root(double t, const int *fired, double *y_in, double *p_in)\n"
+    "{\n"
+    "    load(y_in, p_in), model_on_root(lanes(t), fired, y, given, work);\n"
+    "    EACH(NP) p_in[i] = LAST(given[i]);\n"
+    "    EACH(N) y_in[i] = LAST(PSODA_Y(y, i));\n"
+    "}\n"
+    "#endif\n"
+    "#if HAS_EDGES\n"
+    "double next_edge(double t, double direction, const double *p_in)\n"
+    "{\n"
+    "    load(0, p_in);\n"
+    "    psoda_real edge = model_next_edge(lanes(t), psoda_broadcast(direction), given, work);\n"
+    "    return LAST(edge);\n"
+    "}\n"
+    "#endif\n";
+
 typedef struct {
     const psoda_equations *equations;
     int form;
@@ -60,6 +91,12 @@ static void free_graph(void *graph)
     psoda_graph_free(graph);
 }
 
+void look_up(void *library, const char *name, void *function)
+{
+    void *address = dlsym(library, name);
+    memcpy(function, &address, sizeof address);
+}
+
 static void write_and_compile(psoda_arena *arena, void *data)
 {
     const job *asked = data;
@@ -69,12 +106,17 @@ static void write_and_compile(psoda_arena *arena, void *data)
     const psoda_function_request request = {.prefix = "tested",
                                             .with_jacobian = true,
                                             .with_time_derivative = true,
+                                            .with_observe = true,
                                             .always_rolled = asked->form % 2 == ROLLED};
     psoda_print(
         &unit, "#define PSODA_WIDTH %d\n#define N %d\n#define NP %d\n#define AUTONOMOUS %d\n",
         asked->form >= STRAIGHT_VECTORS ? 4 : 1, info->n_states, info->n_params, info->autonomous);
+    psoda_print(
+        &unit,
+        "#define ROOTS %d\n#define OBSERVABLES %d\n#define HAS_ON_ROOT %d\n#define HAS_EDGES %d\n",
+        info->n_roots, info->n_observables, info->has_on_root, info->has_edges);
     psoda_emit_functions(&unit, &code, asked->equations, &request);
-    psoda_print(&unit, "%s%s%s", prologue, code.characters, epilogue);
+    psoda_print(&unit, "%s%s%s%s", prologue, code.characters, epilogue, event_calls);
     for (size_t i = 0; i < code.length; i++)
         asked->code->statements += code.characters[i] == ';';
 
@@ -83,9 +125,12 @@ static void write_and_compile(psoda_arena *arena, void *data)
     ck_assert_msg(psoda_compile_for_cpu(unit.characters, &library, &error) == PSODA_OK, "%s",
                   error.message);
     test_defer(close_library, library);
-    void *function = dlsym(library, "call");
-    ck_assert_ptr_nonnull(function);
-    memcpy(&asked->code->call, &function, sizeof function);
+    look_up(library, "call", &asked->code->call);
+    look_up(library, "roots", &asked->code->roots);
+    look_up(library, "observe", &asked->code->observe);
+    look_up(library, "on_root", &asked->code->on_root);
+    look_up(library, "next_edge", &asked->code->next_edge);
+    ck_assert(asked->code->call);
 }
 
 static emitted compile(const psoda_graph *graph, int form)

@@ -166,6 +166,8 @@ START_TEST(a_jacobian_is_found_only_where_it_is_defined)
     ck_assert(has_jacobian("#define NAMED(x) void x(void)\n" RHS(SET) "NAMED(jacobian) {}", _i));
     ck_assert(!has_jacobian(RHS(SET) "/*" JACOBIAN("") "*/", _i));
     ck_assert(!has_jacobian(RHS(SET) "#if 0\n" JACOBIAN("") "#endif\n", _i));
+    ck_assert(!has_jacobian("void helper(double *jacobian) {}\n" RHS(SET), _i));
+    ck_assert(has_jacobian(RHS(SET) "void (jacobian)(void) {}", _i));
     ck_assert(!has_jacobian("void jacobian(void);\n" RHS(SET), _i));
     ck_assert(!has_jacobian(RHS(SET "int jacobian = 1; if (jacobian) {}"), _i));
 }

@@ -65,27 +65,35 @@ PSODA_FN double scalbn(double x, int power) { return ::scalbn(x, power); }
 PSODA_FN int abs(int x) { return ::abs(x); }
 /* clang-format on */
 
-namespace source
-{
-static __device__ void rhs(double, const double *, const double *, double *);
-#if PSODA_SOURCE_HAS_JACOBIAN
-static __device__ void jacobian(double, const double *, const double *, double *, double *);
-#endif
-} // namespace source
 } // namespace psoda_c
 
-static __device__ void rhs(double t, const double *y, const double *p, double *f)
-{
-    psoda_c::source::rhs(t, y, p, f);
-}
+/* Declares one of the source's functions, and passes the solver's calls on to it. */
+#define PSODA_C_ENTRY(name, parameters, arguments) \
+    namespace psoda_c::source                      \
+    {                                              \
+    static __device__ void name parameters;        \
+    }                                              \
+    static __device__ void name parameters         \
+    {                                              \
+        psoda_c::source::name arguments;           \
+    }
 
+/* clang-format off */
+PSODA_C_ENTRY(rhs, (double t, const double *y, const double *p, double *f), (t, y, p, f))
 #if PSODA_SOURCE_HAS_JACOBIAN
-static __device__ void jacobian(double t, const double *y, const double *p, double *dfdy,
-                                double *dfdt)
-{
-    psoda_c::source::jacobian(t, y, p, dfdy, dfdt);
-}
+PSODA_C_ENTRY(jacobian, (double t, const double *y, const double *p, double *dfdy, double *dfdt),
+              (t, y, p, dfdy, dfdt))
 #endif
+#if PSODA_SOURCE_HAS_ROOTS
+PSODA_C_ENTRY(roots, (double t, const double *y, const double *p, double *g), (t, y, p, g))
+#endif
+#if PSODA_SOURCE_HAS_ON_ROOT
+PSODA_C_ENTRY(on_root, (double t, const int *fired, double *y, double *p), (t, fired, y, p))
+#endif
+#if PSODA_SOURCE_HAS_OBSERVE
+PSODA_C_ENTRY(observe, (double t, const double *y, const double *p, double *v), (t, y, p, v))
+#endif
+/* clang-format on */
 
 /* C's keywords that C++ lacks. */
 #define restrict __restrict__

@@ -1,0 +1,1 @@
+target_sources(${test} PRIVATE backend/emitted.c backend/graphs.c)

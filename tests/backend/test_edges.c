@@ -208,8 +208,12 @@ static psoda_expr random_line(psoda_graph *graph, int depth)
         return BINARY(draw(2) ? PSODA_OP_MULTIPLY : PSODA_OP_ADD, a, step);
     }
     const psoda_expr b = random_line(graph, depth - 1);
-    return kind == 3 ? BINARY(ONE_OF(with_line), a, b)
-                     : psoda_graph_select(graph, random_step(graph, depth - 1), a, b);
+    if (kind == 4)
+        return psoda_graph_select(graph, random_step(graph, depth - 1), a, b);
+    const psoda_op op = ONE_OF(with_line);
+    /* Edges do not follow the sign of a value that stays 0. */
+    return BINARY(op, a,
+                  op == PSODA_OP_COPYSIGN ? BINARY(PSODA_OP_ADD, b, random_fixed(graph)) : b);
 }
 
 static psoda_graph *random_model(void)

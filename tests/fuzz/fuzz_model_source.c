@@ -1,5 +1,5 @@
-/* A libFuzzer harness for the model compiler, from source text to the written unit.
- * tests/fuzz/run.sh builds and runs it. */
+/* A libFuzzer harness for the model compiler, from source text to the written unit and back to
+ * source. tests/fuzz/run.sh builds and runs it. */
 #include <ctype.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -8,7 +8,8 @@
 #include "model/equations.h"
 #include "state/key.h"
 
-enum { STATES = 3, PARAMS = 3, LONGEST_PIECE = 256 };
+enum { STATES = 3, PARAMS = 3, ROOTS = 2, OBSERVABLES = 2 };
+enum { LONGEST_PIECE = 256, LONGEST_READ_BACK = 1 << 20 };
 
 static void require(bool condition)
 {
@@ -16,11 +17,29 @@ static void require(bool condition)
         abort();
 }
 
+/* What is written from a graph must be read into one again, unless it is past a limit. */
+static void write_and_read(const psoda_model *model, const psoda_model_options *options)
+{
+    const psoda_model_info *info = psoda_model_describe(model);
+    char *source = NULL;
+    require(psoda_model_write_source(model, &source, NULL) == PSODA_OK);
+    psoda_model *again = NULL;
+    if (!info->opaque_reason && strlen(source) < LONGEST_READ_BACK) {
+        require(psoda_model_from_source(source, options, &again, NULL) == PSODA_OK);
+        require(!psoda_model_describe(again)->opaque_reason);
+        require(psoda_model_describe(again)->has_on_root == info->has_on_root);
+    }
+    psoda_model_free(again);
+    psoda_source_free(source);
+}
+
 static void compile(const char *source, const psoda_model_options *options)
 {
     psoda_error error = {0};
     psoda_model *model = NULL;
     const psoda_status status = psoda_model_from_source(source, options, &model, &error);
+    if (model)
+        write_and_read(model, options);
     psoda_model_free(model);
     if (status != PSODA_OK) {
         require(status == PSODA_BAD_MODEL && error.status == status && error.message[0]);
@@ -28,7 +47,7 @@ static void compile(const char *source, const psoda_model_options *options)
     }
     psoda_equations *equations = NULL;
     require(psoda_equations_from_source(source, options, &equations, &error) == PSODA_OK);
-    const unsigned keys[] = {PSODA_KEY_LSODA, PSODA_KEY_ONESTEP};
+    const unsigned keys[] = {PSODA_VARIANT(PSODA_KEY_LSODA, PSODA_WITH_OUTPUTS), PSODA_KEY_ONESTEP};
     const size_t count =
         psoda_equations_info(equations)->jacobian == PSODA_JACOBIAN_DIFFERENCES ? 1 : 2;
     char *unit = NULL;
@@ -43,7 +62,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!source)
         return 0;
     memcpy(source, data, size);
-    compile(source, &(psoda_model_options){.n_states = STATES, .n_params = PARAMS});
+    compile(source,
+            &(psoda_model_options){.n_states = STATES,
+                                   .n_params = PARAMS,
+                                   .n_roots = strstr(source, "roots") ? ROOTS : 0,
+                                   .n_observables = strstr(source, "observe") ? OBSERVABLES : 0});
     free(source);
     return 0;
 }

@@ -23,9 +23,8 @@ PSODA_CALLED_FN void cpu_run(const psoda_job *job, double *scratch, psoda_poll *
         unsigned finished = 0;
         for (unsigned place = first; place < first + grain && place < count; place++) {
             const unsigned system = system_begin(&ctx, job, place);
-            const output_table outputs = outputs_of(&ctx, job, system);
             while (ctx.health.ending == PSODA_RUNNING && !cancelled) {
-                driver_attempt(&ctx, outputs, family_demand(&ctx));
+                system_attempt(&ctx, job, system, family_demand(&ctx));
                 if (++attempts % PSODA_POLL_ATTEMPTS == 0)
                     cancelled = cpu_is_cancelled(job, poll, poll_data);
             }

@@ -116,18 +116,16 @@ __global__ void __launch_bounds__(32, PSODA_MIN_WARPS)
         const bool attempts = warp_lets_attempt(&warp, &ctx);
         const int demand = PSODA_IS_LSODA ? warp_max(attempts ? family_demand(&ctx) : 0) : 0;
         if (attempts)
-            driver_attempt(&ctx, outputs_of(&ctx, &job, system), demand);
+            system_attempt(&ctx, &job, system, demand);
     }
     warp_poll(&warp, &job);
 }
 
-/* For times that the host cannot read. */
+/* For times and schedules that the host cannot read. */
 __global__ void PSODA_JOIN(PSODA_PREFIX, check_times)(const __grid_constant__ psoda_job job)
 {
     const unsigned system = blockIdx.x * blockDim.x + threadIdx.x;
-    if (system < job.n_systems &&
-        psoda_first_bad_time(*psoda_row(job.t0, system), psoda_row(job.times, system),
-                             job.n_times) < job.n_times)
-        atomicMin(&job.tally->first_bad_times, system);
+    if (system < job.n_systems && psoda_find_flaw(&job, system).kind != PSODA_NO_FLAW)
+        atomicMin(&job.tally->first_bad_system, system);
 }
 }

@@ -28,16 +28,28 @@ typedef struct {
     unsigned finished;
     unsigned failed;
     unsigned cancel;
-    unsigned first_bad_times; /* the lowest system whose times are out of order */
+    unsigned full_event_buffers;
+    unsigned first_bad_system; /* the lowest whose times or schedule are wrong */
 } psoda_tally;
 
 typedef struct {
     psoda_settings settings;
+    int n_params;
     unsigned n_systems;
     unsigned n_times;
     psoda_rows y0, params, t0, times;
     double *y;
     psoda_outcome *outcomes;
+    const psoda_change *shared_schedule, *own_schedule;
+    unsigned n_shared_changes, n_own_changes;
+    const unsigned *time_counts;
+    double *final_y;
+    psoda_summary *summaries;
+    unsigned *event_counts;
+    psoda_event *events;
+    double *event_y;
+    unsigned max_events;
+
     psoda_tally *tally;
     double *scratch;
 

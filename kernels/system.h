@@ -10,12 +10,28 @@
 #define PSODA_HANDS_ON (!PSODA_IS_LSODA && (PSODA_KEY & PSODA_KEY_ONESTEP) != PSODA_KEY_ONESTEP)
 #define PSODA_RESUMES (PSODA_KEY & PSODA_KEY_ROSENBROCK)
 
-PSODA_FN output_table outputs_of(const solver_context *ctx, const psoda_job *job, unsigned system)
+/* Row system of an optional array. */
+#define PSODA_ROW_OF(array, system, length) ((array) ? (array) + (size_t)(system) * (length) : NULL)
+
+PSODA_FN system_io io_of(const solver_context *ctx, const psoda_job *job, unsigned system)
 {
-    const output_table outputs = {psoda_row(job->times, system),
-                                  job->y + (size_t)system * job->n_times * PSODA_N(&ctx->arrays),
-                                  job->n_times};
-    return outputs;
+    const size_t n = PSODA_N(&ctx->arrays);
+    const unsigned rows = PSODA_ONE_OUTPUT ? 1 : job->n_times;
+    const system_io io = {
+        psoda_row(job->times, system),
+        job->y + (size_t)system * rows * row_length(&ctx->arrays),
+        PSODA_HAS(OUTPUTS) && job->time_counts ? job->time_counts[system] : rows,
+        rows,
+        1,
+        {job->shared_schedule, job->n_shared_changes},
+        {PSODA_ROW_OF(job->own_schedule, system, job->n_own_changes), job->n_own_changes},
+        PSODA_ROW_OF(job->final_y, system, n),
+        PSODA_ROW_OF(job->summaries, system, job->settings.n_summarised),
+        PSODA_ROW_OF(job->event_counts, system, 1),
+        PSODA_ROW_OF(job->events, system, job->max_events),
+        PSODA_ROW_OF(job->event_y, system, job->max_events * n),
+        job->max_events};
+    return io;
 }
 
 PSODA_FN unsigned systems_in_pass(const psoda_job *job)
@@ -27,15 +43,27 @@ PSODA_FN unsigned systems_in_pass(const psoda_job *job)
 PSODA_FN unsigned system_begin(solver_context *ctx, const psoda_job *job, unsigned place)
 {
     const unsigned system = job->source.systems ? job->source.systems[place] : place;
-    model_prepare(psoda_row(job->params, system), ctx->arrays.params);
-    if (PSODA_RESUMES && job->resume) {
+    const solver_arrays *a = &ctx->arrays;
+    const bool resumes = PSODA_RESUMES && job->resume;
+    if (resumes) {
         context_load(ctx, job->records + system, job->n_systems);
         ctx->health.ending = PSODA_RUNNING;
-    } else {
-        driver_start(ctx, *psoda_row(job->t0, system), psoda_row(job->y0, system),
-                     outputs_of(ctx, job, system));
+    }
+    set_parameters(ctx, resumes && PSODA_KEEPS_GIVEN ? NULL : psoda_row(job->params, system));
+    if (!resumes) {
+        const system_io io = io_of(ctx, job, system);
+        const psoda_start start = {0.0, job->settings.start_stiff};
+        PSODA_EACH_STATE (i, a)
+            PSODA_AT(a, y, i) = psoda_row(job->y0, system)[i];
+        driver_start(ctx, *psoda_row(job->t0, system), &io, start);
     }
     return system;
+}
+
+PSODA_FN void system_attempt(solver_context *ctx, const psoda_job *job, unsigned system, int demand)
+{
+    const system_io io = io_of(ctx, job, system);
+    driver_attempt(ctx, &io, demand);
 }
 
 PSODA_FN void append_system(psoda_list list, unsigned system)
@@ -43,27 +71,35 @@ PSODA_FN void append_system(psoda_list list, unsigned system)
     list.systems[psoda_atomic_add(list.count, 1)] = system;
 }
 
-/* A system that fails twice reports the attempt that got further. */
-PSODA_FN psoda_outcome settle_failure(const solver_context *ctx, const psoda_job *job,
-                                      unsigned system, psoda_outcome outcome)
+/* A system that fails twice reports the attempt that got further. Beyond this attempt, the
+ * results still hold the first one's. */
+PSODA_FN bool first_attempt_stands(const solver_context *ctx, psoda_outcome first,
+                                   psoda_outcome second)
 {
-    const psoda_clock *clock = &ctx->clock;
-    if (job->retrying) {
-        const psoda_outcome first = job->outcomes[system];
-        const bool further =
-            psoda_oriented(clock, outcome.t_reached) > psoda_oriented(clock, first.t_reached);
-        /* The outputs beyond this attempt still hold the first one's values. */
-        if (!further && first.ending != PSODA_BAD_PIVOTS)
-            return first;
-    } else {
-        psoda_atomic_add(&job->tally->failed, 1);
-    }
-    driver_blank_outputs(ctx, outputs_of(ctx, job, system));
+    return !PSODA_ENDED_WELL(second.ending) && first.ending != PSODA_BAD_PIVOTS &&
+           psoda_oriented(&ctx->clock, second.t_reached) <=
+               psoda_oriented(&ctx->clock, first.t_reached);
+}
+
+PSODA_FN void tally_outcome(const solver_context *ctx, const psoda_job *job, unsigned system,
+                            psoda_outcome outcome)
+{
+    const bool failed = !PSODA_ENDED_WELL(outcome.ending);
+    if (PSODA_RARELY(failed != job->retrying))
+        psoda_atomic_add(&job->tally->failed, failed ? 1U : ~0U);
     /* No other method helps a system that could not even start. */
-    if (job->retry.systems && (job->retry_endings >> outcome.ending & 1) &&
+    if (PSODA_RARELY(failed) && job->retry.systems && (job->retry_endings >> outcome.ending & 1) &&
         outcome.steps + outcome.rejections > 0)
         append_system(job->retry, system);
-    return outcome;
+#if PSODA_ROOTS > 0
+    const bool was_full =
+        job->retrying && job->events && job->event_counts[system] > job->max_events;
+    const bool full = job->events && ctx->events.count > job->max_events;
+    if (full != was_full)
+        psoda_atomic_add(&job->tally->full_event_buffers, full ? 1U : ~0U);
+#else
+    (void)ctx;
+#endif
 }
 
 /* For a system that is no longer running. Returns whether it has just finished for the first time.
@@ -75,12 +111,17 @@ PSODA_FN bool system_end(solver_context *ctx, const psoda_job *job, unsigned sys
         append_system(job->hand_on, system);
         return false;
     }
-    psoda_outcome outcome = driver_finish(ctx, outputs_of(ctx, job, system));
-    if (PSODA_RARELY(outcome.ending != PSODA_SUCCESS))
-        outcome = settle_failure(ctx, job, system, outcome);
-    else if (job->retrying)
-        psoda_atomic_add(&job->tally->failed, ~0U);
+    const system_io io = io_of(ctx, job, system);
+    psoda_outcome outcome = driver_finish(ctx, &io);
     outcome.retried = job->retrying;
+    const bool goes_to_pivoting = outcome.ending == PSODA_BAD_PIVOTS && job->retry.systems;
+    if (PSODA_RARELY(job->retrying) && !goes_to_pivoting &&
+        first_attempt_stands(ctx, job->outcomes[system], outcome)) {
+        job->outcomes[system].retried = 1;
+        return false;
+    }
+    tally_outcome(ctx, job, system, outcome);
+    driver_close(ctx, &io);
     job->outcomes[system] = outcome;
     return !job->retrying;
 }

@@ -1,31 +1,37 @@
 #include "runtime/call.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #define REPORT_SECONDS 0.1
 
-psoda_rows *psoda_job_input(psoda_job *job, psoda_input_index index)
+char *psoda_array_in(const psoda_job *job, const psoda_array *array)
 {
-    psoda_rows *const rows[PSODA_INPUTS] = {&job->y0, &job->params, &job->t0, &job->times};
-    return rows[index];
+    char *data;
+    memcpy((void *)&data, (const char *)job + array->member, sizeof data);
+    return data;
+}
+
+void psoda_place_array(psoda_job *job, const psoda_array *array, const void *data)
+{
+    memcpy((char *)job + array->member, (const void *)&data, sizeof data);
 }
 
 void psoda_describe_piece(const psoda_call *call, size_t first, size_t count, psoda_job *job)
 {
-    const psoda_batch *batch = call->batch;
-    *job = (psoda_job){
-        .settings = call->settings,
-        .n_systems = (unsigned)count,
-        .n_times = (unsigned)batch->n_times,
-        .y = batch->y + first * batch->n_times * call->inputs[PSODA_Y0].length,
-        .outcomes = batch->outcomes + first,
-    };
-    for (psoda_input_index index = 0; index < PSODA_INPUTS; index++) {
-        const psoda_input *input = &call->inputs[index];
-        const size_t stride = input->shared ? 0 : input->length;
-        *psoda_job_input(job, index) = (psoda_rows){input->values + first * stride, stride};
-    }
+    *job = call->job;
+    job->n_systems = (unsigned)count;
+    for (const psoda_array *array = call->arrays; array < call->arrays + call->n_arrays; array++)
+        if (array->role != PSODA_SHARED_ARRAY)
+            psoda_place_array(job, array, psoda_array_in(job, array) + first * array->row_bytes);
+}
+
+void psoda_add_piece(psoda_call *call, size_t count, const psoda_tally *tally)
+{
+    call->finished += count;
+    call->failures += tally->failed;
+    call->full_event_buffers += tally->full_event_buffers;
 }
 
 double psoda_seconds(void)

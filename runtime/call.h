@@ -8,52 +8,53 @@
 /* A larger batch goes in pieces, which keeps system numbers and working memory small. */
 #define PSODA_MAX_PIECE ((size_t)1 << 24)
 
-enum { PSODA_MAX_SYMBOL = 256 };
+enum { PSODA_MAX_SYMBOL = 256, PSODA_MAX_ARRAYS = 24 };
 
-typedef enum { PSODA_Y0, PSODA_PARAMETERS, PSODA_T0, PSODA_TIMES, PSODA_INPUTS } psoda_input_index;
+typedef enum {
+    PSODA_SHARED_ARRAY, /* one row, on the host */
+    PSODA_INPUT_ARRAY,  /* these two have a row for each system, in the batch's memory */
+    PSODA_OUTPUT_ARRAY
+} psoda_array_role;
 
+/* An array that a job points to. */
 typedef struct {
     const char *name;
-    const double *values;
-    size_t length; /* of one row */
-    bool shared;
-} psoda_input;
+    psoda_array_role role;
+    size_t row_bytes;
+    size_t member; /* the offset of its pointer in psoda_job */
+} psoda_array;
+
+/* Options as the kernels read them, with room for a model's states and roots. */
+typedef struct {
+    psoda_tolerance *tolerances;
+    double *floors;
+    psoda_root_rule *root_rules;
+} psoda_tables;
 
 typedef struct {
     const psoda_model *model;
     const psoda_batch *batch;
     psoda_options options;
-    psoda_input inputs[PSODA_INPUTS];
-    psoda_settings settings; /* with tolerances on the host */
+    psoda_job job; /* for the whole batch, in the caller's arrays, bar n_systems */
+    psoda_array arrays[PSODA_MAX_ARRAYS];
+    int n_arrays;
     double tightest_rtol;
     psoda_plan plan;
     unsigned features; /* of every kernel in it */
 
-    size_t finished, failures; /* in the pieces so far */
+    size_t finished, failures, full_event_buffers; /* in the pieces so far */
     double compile_seconds;
     double next_report; /* when progress is next due */
     bool cancelled;
 } psoda_call;
 
-/* Checks all that needs no look at per-system arrays. tolerances has room for n_states. */
-psoda_status psoda_check_call(const psoda_model *model, const psoda_batch *batch,
-                              const psoda_options *options, psoda_tolerance *tolerances,
-                              psoda_call *call, psoda_error *error);
-
-/* Whether the times must be checked system by system. */
-bool psoda_times_differ(const psoda_call *call);
-
-/* Checks one system's times, on the host. */
-psoda_status psoda_check_times(const psoda_call *call, size_t system, double t0,
-                               const double *times, psoda_error *error);
-
-/* Checks the times of every system, unless that means reading device memory. */
-psoda_status psoda_check_host_times(const psoda_call *call, psoda_error *error);
+char *psoda_array_in(const psoda_job *job, const psoda_array *array);
+void psoda_place_array(psoda_job *job, const psoda_array *array, const void *data);
 
 /* Describes count systems from first, in the caller's own arrays. */
 void psoda_describe_piece(const psoda_call *call, size_t first, size_t count, psoda_job *job);
 
-psoda_rows *psoda_job_input(psoda_job *job, psoda_input_index index);
+void psoda_add_piece(psoda_call *call, size_t count, const psoda_tally *tally);
 
 /* A monotonic clock. */
 double psoda_seconds(void);

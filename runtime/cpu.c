@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "model/equations.h"
-#include "model/error.h"
+#include "runtime/checks.h"
 #include "runtime/compile.h"
 #include "runtime/team.h"
 
@@ -71,8 +71,7 @@ static psoda_status solve_piece(psoda_cpu *cpu, psoda_call *call, psoda_job *job
         if (status != PSODA_OK && index == 0)
             return status;
     }
-    call->finished += job->n_systems;
-    call->failures += counters.tally.failed;
+    psoda_add_piece(call, job->n_systems, &counters.tally);
     return PSODA_OK;
 }
 

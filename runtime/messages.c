@@ -31,6 +31,16 @@ static const char *cause_and_remedy(psoda_ending ending)
     case PSODA_BAD_PIVOTS:
         return "the sparse LU's pivot order is unstable here, and the pivoting kernel could not "
                "run; free some memory, or loosen the tolerances";
+    case PSODA_CHATTERING:
+        return "no progress: events accumulate here, ever faster or without end; give the switch "
+               "some hysteresis, or stop at a root";
+    case PSODA_NEGATIVE_STATE:
+        return "a non-negative state is driven below zero; check y0 and the doses, and that its "
+               "outflows vanish when it is zero";
+    case PSODA_STOPPED_AT_ROOT:
+        return "reached a root whose action is to stop";
+    case PSODA_STEADY:
+        return "reached a steady state";
     default:
         return "this is not an outcome that polysoda wrote";
     }

@@ -3,11 +3,9 @@
 #include <math.h>
 
 #include "model/error.h"
+#include "state/step.h"
 
 #define ENDING(name) (1U << (name))
-#define NUMERICAL_ENDINGS                                                                  \
-    (ENDING(PSODA_NOT_FINITE) | ENDING(PSODA_STEP_TOO_SMALL) | ENDING(PSODA_NO_PROGRESS) | \
-     ENDING(PSODA_STEP_BUDGET) | ENDING(PSODA_BAD_PIVOTS))
 
 /* Above this size, only a system whose pivots failed is worth a dense LU. */
 enum { MAX_STATES_FOR_PIVOTED_RETRY = 128 };
@@ -68,7 +66,7 @@ static void add_retries(psoda_plan *plan, const psoda_model_info *info, psoda_me
         const unsigned key =
             family | (info->n_states <= MAX_STATES_FOR_PIVOTED_RETRY ? pivoted : 0);
         if (available >> key & 1) {
-            add_pass(plan, key, NUMERICAL_ENDINGS, went_lsoda);
+            add_pass(plan, key, PSODA_NUMERICAL_ENDINGS, went_lsoda);
             if (key & PSODA_KEY_PIVOTED)
                 return;
         }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/error.h"
+#include "runtime/checks.h"
 #include "runtime/cpu.h"
 #include "runtime/features.h"
 #include "runtime/gpu.h"
@@ -17,7 +17,7 @@ struct psoda_solver {
     psoda_report report;
     char cpu_name[32];
     psoda_error no_gpu; /* why there is none */
-    psoda_tolerance tolerances[];
+    psoda_tables tables;
 };
 
 static void use_cpu(psoda_solver *solver)
@@ -96,10 +96,14 @@ psoda_status psoda_solver_create(const psoda_model *model, const psoda_solver_op
     psoda_status status = check_solver_options(options, error);
     if (status != PSODA_OK)
         return status;
-    psoda_solver *made =
-        calloc(1, sizeof *made + (size_t)model->info.n_states * sizeof(psoda_tolerance));
+    const size_t n = (size_t)model->info.n_states;
+    psoda_solver *made = calloc(1, sizeof *made + n * (sizeof(psoda_tolerance) + sizeof(double)) +
+                                       (size_t)model->info.n_roots * sizeof(psoda_root_rule));
     if (!made)
         return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY, "out of host memory for a solver");
+    made->tables.tolerances = (psoda_tolerance *)(void *)(made + 1);
+    made->tables.floors = (double *)(void *)(made->tables.tolerances + n);
+    made->tables.root_rules = (psoda_root_rule *)(void *)(made->tables.floors + n);
     made->model = model;
     made->wanted = options->device;
     psoda_cpu_open(&made->cpu, model, options->threads);
@@ -170,11 +174,14 @@ psoda_status psoda_solve(psoda_solver *solver, const psoda_batch *batch,
     const double start = psoda_seconds();
     psoda_call call;
     psoda_status status =
-        psoda_check_call(solver->model, batch, options, solver->tolerances, &call, error);
+        psoda_check_options(solver->model, options, &solver->tables, &call, error);
+    if (status == PSODA_OK)
+        status = psoda_check_batch(batch, &call, error);
     if (status == PSODA_OK)
         status = run_call(solver, &call, error);
     solver->report.method = call.plan.method;
     solver->report.failures = call.failures;
+    solver->report.full_event_buffers = call.full_event_buffers;
     solver->report.compile_seconds = call.compile_seconds;
     solver->report.seconds = psoda_seconds() - start - call.compile_seconds;
     if (status == PSODA_OK && call.cancelled)

@@ -49,7 +49,8 @@ static void recruit(psoda_team *team)
     const int wanted = team->wanted;
     pthread_attr_t attributes;
     team->wanted = 0;
-    team->workers = calloc((size_t)wanted, sizeof *team->workers);
+    if (!team->workers)
+        team->workers = calloc((size_t)wanted, sizeof *team->workers);
     if (!team->workers || pthread_attr_init(&attributes) != 0)
         return;
     pthread_attr_setstacksize(&attributes,

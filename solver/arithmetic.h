@@ -1,10 +1,10 @@
 /* Per model: the arrays and the branch-free arithmetic on them, which builds at any PSODA_WIDTH. */
 
 #include "solver/model_math.h"
-#include "state/clock.h"
 #include "state/key.h"
 #include "state/portable.h"
 #include "state/settings.h"
+#include "state/step.h"
 
 #include "psoda_names.h"
 
@@ -14,6 +14,9 @@
 #else
 #include "state/onestep.h"
 #endif
+
+#include "state/clock.h"
+#include "state/events.h"
 
 #include "state/arrays.h"
 

@@ -23,4 +23,21 @@
 #include "solver/onestep/family.h"
 #endif
 
+#include "solver/outputs.h"
+
+#include "solver/health.h"
+#if PSODA_HAS(SCHEDULE)
+#include "solver/schedule.h"
+#endif
+#if PSODA_SCANS
+#include "solver/samples.h"
+#if PSODA_ROOTS > 0
+#include "solver/roots.h"
+#endif
+#if PSODA_HAS(SUMMARIES)
+#include "solver/summaries.h"
+#endif
+#include "solver/scan.h"
+#endif
+
 #include "solver/driver.h"

@@ -66,6 +66,7 @@
     ARRAY(work, PSODA_TEMPORARIES, PSODA_TRANSIENT)                                               \
     ARRAY(weight, n, PSODA_TRANSIENT) /* 1 / (rtol |y| + atol) */                                 \
     PSODA_FAMILY_ARRAYS(ARRAY, n)                                                                 \
+    PSODA_EVENT_ARRAYS(ARRAY, n)                                                                  \
     ARRAY(matrix, PSODA_WITH_MATRIX(1, PSODA_SLOTS(n)), PSODA_MATRIX_LIFE)                        \
     ARRAY(pivots, PSODA_WITH_MATRIX(PSODA_MATRIX != PSODA_SPARSE, n), PSODA_MATRIX_LIFE)          \
     ARRAY(column, PSODA_WITH_MATRIX(PSODA_COLUMN_IN_REGISTERS || PSODA_ROLLED_SPARSE, n),         \

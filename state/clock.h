@@ -1,14 +1,4 @@
-/* The driver's part of the context, which is the same for every model and family. */
-#ifndef PSODA_STATE_CLOCK_H
-#define PSODA_STATE_CLOCK_H
-
-#include "state/portable.h"
-
-/* Values of psoda_health.ending beyond those of psoda_ending. */
-enum {
-    PSODA_RUNNING = 64,
-    PSODA_HANDED_ON /* needs a formula that this kernel lacks */
-};
+/* Per model: where a system is in time. */
 
 /* Every time here runs forwards: in a backward integration it is minus the model's time.
  * Now is origin + elapsed. The origin catches up now and then, so that steps keep their digits
@@ -16,52 +6,19 @@ enum {
 typedef struct {
     double origin;
     double elapsed;
-    double to_output; /* from the origin to the next output time */
+    double to_output; /* from the origin to the next output time or scheduled stop */
     double to_stop;   /* from the origin to the time that no step may pass */
     double horizon;
     double h;     /* the step that the family proposes */
     double h_cap; /* max_step, or the local output spacing */
+#if PSODA_HAS(SCHEDULE)
+    /* The model's time stays between these, a few ulps inside the stops on either side, so that
+     * it never sees the far side of a jump. */
+    double earliest, latest;
+#endif
     unsigned next_output;
     int backward;
 } psoda_clock;
-
-typedef struct {
-    unsigned steps, rejections, rhs_calls, jacobians, switches;
-} psoda_counts;
-
-/* What tells a system that is working hard from one that will never finish. */
-typedef struct {
-    double pace_mark; /* the time at which the current window of steps began */
-    float pace;       /* the share of the remaining span that the window before covered */
-    int ending;
-    int failures;       /* rejections since the last accepted step */
-    int lost_reviews;   /* in a row, with h below the rounding of t */
-    int bad_pivots;     /* factorisations that the fixed pivot order spoiled */
-    int saw_not_finite; /* since the last review */
-} psoda_health;
-
-/* What is already known when a family starts. */
-typedef struct {
-    double h;  /* a step length that suited the system; 0 to have one estimated */
-    int stiff; /* 1 to start with the stiff formula */
-} psoda_start;
-
-/* One attempt, as the driver sets it for a family. */
-typedef struct {
-    double length;     /* positive; at most clock.h */
-    double h;          /* negative in a backward integration */
-    bool has_output;   /* the step reaches an output time that is not the last */
-    bool interpolates; /* and goes past it */
-    int demand;        /* the largest family_demand among the lanes that attempt together */
-} psoda_step;
-
-typedef enum {
-    PSODA_ACCEPTED,
-    PSODA_INACCURATE, /* failed the error test */
-    PSODA_DIVERGED,   /* the corrector did not converge */
-    PSODA_TRIAL_NOT_FINITE,
-    PSODA_BAD_PIVOT
-} psoda_verdict;
 
 /* Converts either way between the model's time and the clock's. */
 PSODA_FN double psoda_oriented(const psoda_clock *clock, double t)
@@ -73,7 +30,11 @@ PSODA_FN double psoda_oriented(const psoda_clock *clock, double t)
 PSODA_FN double psoda_time_at(const psoda_clock *clock, double offset)
 {
     const double t = clock->origin + (clock->elapsed + offset);
+#if PSODA_HAS(SCHEDULE)
+    return psoda_oriented(clock, psoda_min(psoda_max(t, clock->earliest), clock->latest));
+#else
     return psoda_oriented(clock, psoda_min(t, clock->horizon));
+#endif
 }
 
 PSODA_FN double psoda_time_left(const psoda_clock *clock)
@@ -81,4 +42,11 @@ PSODA_FN double psoda_time_left(const psoda_clock *clock)
     return (clock->horizon - clock->origin) - clock->elapsed;
 }
 
-#endif
+/* Moves the origin up to now; elapsed keeps what rounding drops. */
+PSODA_FN void move_origin(psoda_clock *clock)
+{
+    const double now = clock->origin + clock->elapsed;
+    const double moved = now - clock->origin;
+    clock->elapsed = (clock->origin - (now - moved)) + (clock->elapsed - moved);
+    clock->origin = now;
+}

@@ -6,6 +6,7 @@ typedef struct {
     psoda_counts counts;
     psoda_health health;
     family_state family;
+    event_state events;
 } solver_context;
 
 #define PSODA_WORDS(type) ((sizeof(type) + sizeof(double) - 1) / sizeof(double))
@@ -16,6 +17,7 @@ typedef struct {
     psoda_counts counts;
     psoda_health health;
     family_state family;
+    event_state events;
 } saved_scalars;
 
 #define PSODA_RECORD_LENGTH(n) ((unsigned)PSODA_WORDS(saved_scalars) + PSODA_SAVED_LENGTH(n))
@@ -51,7 +53,7 @@ PSODA_FN void exchange_record(const solver_arrays *arrays, double *words, double
  * context with the same parameters goes on with the bits of an unbroken run. */
 PSODA_FN void context_save(const solver_context *ctx, double *record, size_t stride)
 {
-    const saved_scalars scalars = {ctx->clock, ctx->counts, ctx->health, ctx->family};
+    const saved_scalars scalars = {ctx->clock, ctx->counts, ctx->health, ctx->family, ctx->events};
     double words[PSODA_WORDS(saved_scalars)] = {0};
     psoda_copy_bytes(words, &scalars, sizeof scalars);
     exchange_record(&ctx->arrays, words, record, stride, true);
@@ -67,4 +69,5 @@ PSODA_FN void context_load(solver_context *ctx, double *record, size_t stride)
     ctx->counts = scalars.counts;
     ctx->health = scalars.health;
     ctx->family = scalars.family;
+    ctx->events = scalars.events;
 }

@@ -5,6 +5,8 @@
 #ifndef __CUDACC_RTC__
 #include <math.h>
 #include <stddef.h>
+#else
+typedef long ptrdiff_t;
 #endif
 
 #define PSODA_PRAGMA(text) _Pragma(#text)

@@ -2,6 +2,7 @@
 #ifndef PSODA_STATE_SETTINGS_H
 #define PSODA_STATE_SETTINGS_H
 
+#include "polysoda/events.h"
 #include "polysoda/outcome.h"
 
 #ifndef __CUDACC__
@@ -30,10 +31,16 @@ typedef struct {
     double min_step, max_step;
     unsigned max_steps;
     int max_adams_order, max_bdf_order;
-    bool follow_outputs; /* cap the step at the spacing of the output times */
-    bool start_stiff;    /* lsoda starts in BDF */
-    int n_states;        /* for kernels whose size is known only at run time */
-    void *user;          /* handed to the model */
+    bool follow_outputs;               /* cap the step at the spacing of the output times */
+    bool start_stiff;                  /* lsoda starts in BDF */
+    const double *floors;              /* for each state, 0 or minus infinity */
+    const psoda_root_rule *root_rules; /* with no PSODA_ROOT_DEFAULT left */
+    const int *columns, *summarised;   /* quantities; no columns means the states */
+    int n_columns, n_summarised;
+    double least_atol;  /* for observables */
+    double steady_time; /* 0: never stop at a steady state */
+    int n_states;       /* for kernels whose size is known only at run time */
+    void *user;         /* handed to the model */
 } psoda_settings;
 
 #endif

@@ -39,6 +39,9 @@
 #ifndef PSODA_ROLLED_MODEL
 #define PSODA_ROLLED_MODEL 0
 #endif
+#ifndef PSODA_EVENT_FN
+#define PSODA_EVENT_FN PSODA_FN
+#endif
 #ifndef PSODA_MODEL_FN
 #define PSODA_MODEL_FN PSODA_FN
 #endif

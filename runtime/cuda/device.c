@@ -5,6 +5,7 @@
 
 #include "runtime/cuda/device.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "model/equations.h"
@@ -149,7 +150,7 @@ static psoda_status check_local_memory(const psoda_gpu *gpu, CUfunction function
 static psoda_status fit_kernel(const psoda_gpu *gpu, psoda_gpu_kernel *kernel, CUfunction function,
                                psoda_error *error)
 {
-    const int bytes = (int)(kernel->needs.shared * PSODA_WARP_LANES * sizeof(double));
+    const int bytes = (int)(sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES);
     int warps = 0;
     PSODA_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                bytes);
@@ -183,6 +184,11 @@ static psoda_status load_kernel(psoda_gpu *gpu, const psoda_model *model, unsign
     PSODA_CUDA(cuMemcpyAsync, psoda_address(&kernel->needs), needs, sizeof kernel->needs,
                gpu->copy_stream);
     PSODA_CUDA(cuStreamSynchronize, gpu->copy_stream);
+    /* A kernel indexes a warp's scratch with ints. */
+    if (kernel->needs.scratch > INT_MAX / PSODA_WARP_LANES)
+        return PSODA_FAIL(error, PSODA_NO_DEVICE,
+                          "this model's matrix is too large for a GPU thread; state its band or "
+                          "pattern, or use the CPU");
     PSODA_TRY(check_local_memory(gpu, function, error));
     PSODA_TRY(fit_kernel(gpu, kernel, function, error));
     kernel->function = function;

@@ -97,32 +97,20 @@ static psoda_status check_address(const psoda_gpu *gpu, const char *name, const 
     return PSODA_OK;
 }
 
-static psoda_status check_array(const psoda_gpu *gpu, const char *name, const void *start,
-                                size_t bytes, bool for_device, psoda_error *error)
-{
-    if (bytes == 0)
-        return PSODA_OK;
-    PSODA_TRY(check_address(gpu, name, start, for_device, error));
-    return for_device ? check_address(gpu, name, (const char *)start + bytes - 1, true, error)
-                      : PSODA_OK;
-}
-
 psoda_status psoda_gpu_check_pointers(const psoda_gpu *gpu, const psoda_call *call,
                                       psoda_error *error)
 {
     const psoda_batch *batch = call->batch;
-    const bool on_device = batch->memory == PSODA_MEMORY_DEVICE;
-    const size_t column = batch->n_systems * sizeof(double);
-    for (int i = 0; i < PSODA_INPUTS; i++) {
-        const psoda_input *input = &call->inputs[i];
-        PSODA_TRY(check_array(gpu, input->name, input->values, column * input->length,
-                              on_device && !input->shared, error));
+    for (const psoda_array *array = call->arrays; array < call->arrays + call->n_arrays; array++) {
+        const char *start = psoda_array_in(&call->job, array);
+        const bool for_device =
+            batch->memory == PSODA_MEMORY_DEVICE && array->role != PSODA_SHARED_ARRAY;
+        PSODA_TRY(check_address(gpu, array->name, start, for_device, error));
+        if (for_device)
+            PSODA_TRY(check_address(gpu, array->name,
+                                    start + batch->n_systems * array->row_bytes - 1, true, error));
     }
-    PSODA_TRY(check_array(gpu, "y", batch->y,
-                          column * batch->n_times * call->inputs[PSODA_Y0].length, on_device,
-                          error));
-    return check_array(gpu, "outcomes", batch->outcomes, batch->n_systems * sizeof(psoda_outcome),
-                       on_device, error);
+    return PSODA_OK;
 }
 
 #endif

@@ -54,7 +54,7 @@ static psoda_status launch_pass(psoda_gpu_run *run, size_t systems, psoda_error 
     psoda_prepare_pass(plan, run->next_pass, device_counters(gpu), run->lists, &run->job);
     void *arguments[] = {&run->job};
     PSODA_CUDA(cuLaunchKernel, kernel->function, (unsigned)warps, 1, 1, PSODA_WARP_LANES, 1, 1,
-               (unsigned)(kernel->needs.shared * PSODA_WARP_LANES * sizeof(double)), run->stream,
+               (unsigned)(sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES), run->stream,
                arguments, NULL);
     return PSODA_OK;
 }
@@ -142,16 +142,16 @@ psoda_status psoda_gpu_finish(psoda_gpu_run *run, psoda_error *error)
         const int index = run->next_pass;
         const bool is_retry = call->plan.passes[index].retry_endings != 0;
         if (counters->listed[index] > 0 && !(is_retry && call->cancelled)) {
-            const psoda_status status = launch_passes(run, counters->listed[index], error);
+            psoda_error cause;
+            const psoda_status status = launch_passes(run, counters->listed[index], &cause);
             /* Where a retry cannot run, the first failure stands. */
             if (status != PSODA_OK && (!is_retry || status == PSODA_DEVICE_FAULT))
-                return status;
+                return PSODA_FAIL(error, status, "%s", cause.message);
             PSODA_TRY(wait_for_passes(run, error));
         }
         run->next_pass = psoda_max_int(run->next_pass, index + 1);
     }
-    call->finished += run->job.n_systems;
-    call->failures += counters->tally.failed;
+    psoda_add_piece(call, run->job.n_systems, &counters->tally);
     return PSODA_OK;
 }
 

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/checks.h"
+
 /* A host batch is split so that copies overlap work, but not into pieces too small to fill a GPU,
  * nor so large that the first copy is a long wait. */
 #define OVERLAPPING_PIECES 4
@@ -17,8 +19,7 @@
 
 typedef struct {
     psoda_gpu_run run;
-    const double *shared[PSODA_INPUTS]; /* the device's copies */
-    const psoda_tolerance *tolerances;
+    psoda_job job;       /* the call's, with the device's copies of the shared arrays */
     size_t piece;        /* systems in each */
     size_t record_bytes; /* these three are for one system */
     size_t list_bytes;
@@ -30,26 +31,35 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-static size_t output_length(const psoda_call *call)
+#define EACH_ARRAY(array, call)                                                                  \
+    for (const psoda_array *array = (call)->arrays; (array) < (call)->arrays + (call)->n_arrays; \
+         (array)++)
+
+static size_t rounded_up(size_t bytes, size_t unit)
 {
-    return call->batch->n_times * call->inputs[PSODA_Y0].length;
+    return (bytes + unit - 1) / unit * unit;
 }
 
-static size_t input_bytes(const psoda_input *input, bool shared)
+/* The bytes that a system takes in a copy of the array, which keep the next array aligned. */
+static size_t copied_bytes(const psoda_array *array)
 {
-    return input->shared == shared ? input->length * sizeof(double) : 0;
+    return array->role == PSODA_SHARED_ARRAY ? 0 : rounded_up(array->row_bytes, sizeof(double));
 }
 
-/* One copy takes the zeroed counters, the tolerances and the shared inputs to the device. */
+static size_t shared_bytes(const psoda_array *array)
+{
+    return array->role == PSODA_SHARED_ARRAY ? rounded_up(array->row_bytes, sizeof(double)) : 0;
+}
+
+/* One copy takes the zeroed counters and the shared arrays to the device. */
 static psoda_status send_control(batch_flow *flow, psoda_error *error)
 {
     psoda_gpu *gpu = flow->run.gpu;
     const psoda_call *call = flow->run.call;
-    const size_t counter_bytes = (sizeof(psoda_counters) + 15) / 16 * 16;
-    const size_t tolerance_bytes = call->inputs[PSODA_Y0].length * sizeof(psoda_tolerance);
-    size_t bytes = counter_bytes + tolerance_bytes;
-    for (int i = 0; i < PSODA_INPUTS; i++)
-        bytes += input_bytes(&call->inputs[i], true);
+    size_t offset = rounded_up(sizeof(psoda_counters), sizeof(psoda_tolerance));
+    size_t bytes = offset;
+    EACH_ARRAY (array, call)
+        bytes += shared_bytes(array);
     if (psoda_gpu_room(gpu, PSODA_CONTROL_BUFFER, bytes) < bytes) {
         psoda_gpu_release(gpu, PSODA_PIECE_BUFFER);
         psoda_gpu_release(gpu, PSODA_SCRATCH_BUFFER);
@@ -57,15 +67,14 @@ static psoda_status send_control(batch_flow *flow, psoda_error *error)
     PSODA_TRY(psoda_gpu_reserve(gpu, PSODA_CONTROL_BUFFER, bytes, error));
     PSODA_TRY(psoda_gpu_reserve_staging(gpu, bytes, error));
     char *device = gpu->buffers[PSODA_CONTROL_BUFFER].data;
-    memset(gpu->staging.data, 0, counter_bytes);
-    memcpy(gpu->staging.data + counter_bytes, call->settings.tolerances, tolerance_bytes);
-    flow->tolerances = (const psoda_tolerance *)(void *)(device + counter_bytes);
-    size_t offset = counter_bytes + tolerance_bytes;
-    for (int i = 0; i < PSODA_INPUTS; i++) {
-        memcpy(gpu->staging.data + offset, call->inputs[i].values,
-               input_bytes(&call->inputs[i], true));
-        flow->shared[i] = (const double *)(void *)(device + offset);
-        offset += input_bytes(&call->inputs[i], true);
+    memset(gpu->staging.data, 0, offset);
+    flow->job = call->job;
+    EACH_ARRAY (array, call) {
+        if (array->role != PSODA_SHARED_ARRAY)
+            continue;
+        memcpy(gpu->staging.data + offset, psoda_array_in(&call->job, array), array->row_bytes);
+        psoda_place_array(&flow->job, array, device + offset);
+        offset += shared_bytes(array);
     }
     return psoda_gpu_copy(device, gpu->staging.data, bytes, flow->run.stream, error);
 }
@@ -80,9 +89,8 @@ static psoda_status size_pieces(batch_flow *flow, psoda_error *error)
     flow->list_bytes = (size_t)(call->plan.n_passes - 1) * sizeof(unsigned);
     size_t wanted = least(total, PSODA_MAX_PIECE);
     if (call->batch->memory == PSODA_MEMORY_HOST) {
-        flow->copy_bytes = output_length(call) * sizeof(double) + sizeof(psoda_outcome);
-        for (int i = 0; i < PSODA_INPUTS; i++)
-            flow->copy_bytes += input_bytes(&call->inputs[i], false);
+        EACH_ARRAY (array, call)
+            flow->copy_bytes += copied_bytes(array);
         const size_t pieces = least(OVERLAPPING_PIECES, 1 + (total - 1) / SMALLEST_PIECE);
         wanted = least(wanted, 1 + (total - 1) / pieces);
         wanted = least(wanted, 1 + LARGEST_PIECE_BYTES / flow->copy_bytes);
@@ -105,76 +113,64 @@ static void describe(const batch_flow *flow, size_t k, psoda_job *own, psoda_job
     const size_t first = k * flow->piece;
     psoda_describe_piece(call, first, least(flow->piece, call->batch->n_systems - first), own);
     *device = *own;
-    device->settings.tolerances = flow->tolerances;
-    device->records = (double *)(void *)flow->run.gpu->buffers[PSODA_PIECE_BUFFER].data;
-    double *next = NULL;
-    if (flow->copy_bytes > 0) {
-        next = device->records +
-               flow->piece * (flow->record_bytes + k % 2 * flow->copy_bytes) / sizeof(double);
-        device->y = next;
-        device->outcomes = (psoda_outcome *)(void *)(next + flow->piece * output_length(call));
-        next = (double *)(void *)(device->outcomes + flow->piece);
-    }
-    for (psoda_input_index i = 0; i < PSODA_INPUTS; i++) {
-        psoda_rows *rows = psoda_job_input(device, i);
-        if (call->inputs[i].shared) {
-            rows->values = flow->shared[i];
-        } else if (next) {
-            rows->values = next;
-            next += flow->piece * rows->stride;
+    char *next = flow->run.gpu->buffers[PSODA_PIECE_BUFFER].data;
+    device->records = (double *)(void *)next;
+    if (flow->copy_bytes > 0)
+        next += flow->piece * (flow->record_bytes + k % 2 * flow->copy_bytes);
+    EACH_ARRAY (array, call) {
+        if (array->role == PSODA_SHARED_ARRAY) {
+            psoda_place_array(device, array, psoda_array_in(&flow->job, array));
+        } else if (flow->copy_bytes > 0) {
+            psoda_place_array(device, array, next);
+            next += flow->piece * copied_bytes(array);
         }
     }
 }
 
-static psoda_status send_piece(const batch_flow *flow, size_t k, psoda_error *error)
+/* Sends the inputs of piece k, or fetches its outputs. */
+static psoda_status copy_piece(const batch_flow *flow, size_t k, psoda_array_role role,
+                               psoda_error *error)
 {
     psoda_job own;
     psoda_job device;
     describe(flow, k, &own, &device);
-    for (psoda_input_index i = 0; i < PSODA_INPUTS; i++) {
-        const psoda_rows *rows = psoda_job_input(&own, i);
-        if (rows->stride > 0)
-            PSODA_TRY(psoda_gpu_copy((void *)psoda_job_input(&device, i)->values, rows->values,
-                                     own.n_systems * rows->stride * sizeof(double),
-                                     flow->run.gpu->copy_stream, error));
-    }
-    PSODA_CUDA(cuStreamSynchronize, flow->run.gpu->copy_stream);
-    return PSODA_OK;
-}
-
-static psoda_status fetch_piece(const batch_flow *flow, size_t k, psoda_error *error)
-{
-    psoda_job own;
-    psoda_job device;
-    describe(flow, k, &own, &device);
+    const psoda_job *from = role == PSODA_INPUT_ARRAY ? &own : &device;
+    const psoda_job *to = role == PSODA_INPUT_ARRAY ? &device : &own;
     CUstream stream = flow->run.gpu->copy_stream;
-    PSODA_TRY(psoda_gpu_copy(own.y, device.y,
-                             own.n_systems * output_length(flow->run.call) * sizeof(double), stream,
-                             error));
-    PSODA_TRY(psoda_gpu_copy(own.outcomes, device.outcomes, own.n_systems * sizeof(psoda_outcome),
-                             stream, error));
+    EACH_ARRAY (array, flow->run.call)
+        if (array->role == role)
+            PSODA_TRY(psoda_gpu_copy(psoda_array_in(to, array), psoda_array_in(from, array),
+                                     own.n_systems * array->row_bytes, stream, error));
     PSODA_CUDA(cuStreamSynchronize, stream);
     return PSODA_OK;
 }
 
-/* Brings one system's times to the host, which has the words for what is wrong with them. */
-static psoda_status explain_times(const batch_flow *flow, const psoda_job *job, size_t first,
-                                  unsigned system, psoda_error *error)
+/* Brings one system's inputs to the host, which has the words for what is wrong with them. */
+static psoda_status explain_flaw(const batch_flow *flow, size_t system, psoda_error *error)
 {
-    double *row = malloc(((size_t)job->n_times + 1) * sizeof *row);
-    if (!row)
-        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "the times of system %zu are out of order",
-                          first + system);
-    CUstream stream = flow->run.gpu->copy_stream;
-    psoda_status status =
-        psoda_gpu_copy(row, psoda_row(job->t0, system), sizeof *row, stream, error);
+    const psoda_call *call = flow->run.call;
+    size_t bytes = sizeof(double);
+    EACH_ARRAY (array, call)
+        bytes += array->role == PSODA_INPUT_ARRAY ? copied_bytes(array) : 0;
+    char *rows = malloc(bytes);
+    if (!rows)
+        return PSODA_REFUSE("the times or schedule of system %zu are wrong", system);
+    psoda_job job;
+    psoda_describe_piece(call, system, 1, &job);
+    psoda_status status = PSODA_OK;
+    char *next = rows;
+    EACH_ARRAY (array, call) {
+        if (array->role != PSODA_INPUT_ARRAY || status != PSODA_OK)
+            continue;
+        status = psoda_gpu_copy(next, psoda_array_in(&job, array), array->row_bytes,
+                                flow->run.stream, error);
+        psoda_place_array(&job, array, next);
+        next += copied_bytes(array);
+    }
+    psoda_cuda->cuStreamSynchronize(flow->run.stream);
     if (status == PSODA_OK)
-        status = psoda_gpu_copy(row + 1, psoda_row(job->times, system), job->n_times * sizeof *row,
-                                stream, error);
-    psoda_cuda->cuStreamSynchronize(stream);
-    if (status == PSODA_OK)
-        status = psoda_check_times(flow->run.call, first + system, row[0], row + 1, error);
-    free(row);
+        status = psoda_check_system(call, &job, 0, system, error);
+    free(rows);
     return status;
 }
 
@@ -189,12 +185,12 @@ static psoda_status check_device_times(const batch_flow *flow, size_t k, psoda_e
     job.tally = &((psoda_counters *)(void *)gpu->buffers[PSODA_CONTROL_BUFFER].data)->tally;
     unsigned system = ~0U;
     void *arguments[] = {&job};
-    PSODA_CUDA(cuMemsetD32Async, psoda_address(&job.tally->first_bad_times), system, 1, stream);
+    PSODA_CUDA(cuMemsetD32Async, psoda_address(&job.tally->first_bad_system), system, 1, stream);
     PSODA_CUDA(cuLaunchKernel, gpu->kernels[psoda_pass_variant(flow->run.call, 0)].check_times,
                (job.n_systems + BLOCK - 1) / BLOCK, 1, 1, BLOCK, 1, 1, 0, stream, arguments, NULL);
-    PSODA_TRY(psoda_gpu_copy(&system, &job.tally->first_bad_times, sizeof system, stream, error));
+    PSODA_TRY(psoda_gpu_copy(&system, &job.tally->first_bad_system, sizeof system, stream, error));
     PSODA_CUDA(cuStreamSynchronize, stream);
-    return system == ~0U ? PSODA_OK : explain_times(flow, &job, k * flow->piece, system, error);
+    return system == ~0U ? PSODA_OK : explain_flaw(flow, k * flow->piece + system, error);
 }
 
 static psoda_status solve_batch(batch_flow *flow, psoda_error *error)
@@ -213,18 +209,18 @@ static psoda_status solve_batch(batch_flow *flow, psoda_error *error)
     for (size_t k = 0; k < pieces && !copies && psoda_times_differ(run->call); k++)
         PSODA_TRY(check_device_times(flow, k, error));
     if (copies)
-        PSODA_TRY(send_piece(flow, 0, error));
+        PSODA_TRY(copy_piece(flow, 0, PSODA_INPUT_ARRAY, error));
     for (size_t k = 0; k < pieces; k++) {
         psoda_job own;
         describe(flow, k, &own, &run->job);
         PSODA_TRY(psoda_gpu_launch(run, error));
         if (copies && k > 0)
-            PSODA_TRY(fetch_piece(flow, k - 1, error));
+            PSODA_TRY(copy_piece(flow, k - 1, PSODA_OUTPUT_ARRAY, error));
         if (copies && k + 1 < pieces)
-            PSODA_TRY(send_piece(flow, k + 1, error));
+            PSODA_TRY(copy_piece(flow, k + 1, PSODA_INPUT_ARRAY, error));
         PSODA_TRY(psoda_gpu_finish(run, error));
     }
-    return copies ? fetch_piece(flow, pieces - 1, error) : PSODA_OK;
+    return copies ? copy_piece(flow, pieces - 1, PSODA_OUTPUT_ARRAY, error) : PSODA_OK;
 }
 
 psoda_status psoda_gpu_solve(psoda_gpu *gpu, psoda_call *call, psoda_error *error)

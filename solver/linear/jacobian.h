@@ -97,8 +97,9 @@ PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
         if (PSODA_MATRIX != PSODA_DENSE)
             PSODA_EACH_IN_ROW(a, i, (void)slot; a->supplied[i * n + j] = 0.0)
     }
-    model_supplied_jacobian(n, t, a->y, a->params, a->supplied, a->supplied_dfdt,
-                            a->settings->user);
+    follow_ramps(ctx, t, 0.0);
+    model_supplied_jacobian(n, t, model_argument(ctx, a->y), a->params, a->supplied,
+                            a->supplied_dfdt, a->settings->user);
     if (PSODA_MATRIX != PSODA_DENSE)
         matrix_clear(a);
     PSODA_EACH_STATE (i, a)
@@ -112,7 +113,8 @@ PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
     (void)step_length;
     const solver_arrays *a = &ctx->arrays;
     matrix_clear(a);
-    model_jacobian(t, a->y, a->params, a->matrix, a->work);
+    follow_ramps(ctx, t, 0.0);
+    model_jacobian(t, model_argument(ctx, a->y), a->params, a->matrix, a->work);
 }
 
 #endif

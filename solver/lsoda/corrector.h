@@ -155,8 +155,8 @@ PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float ch
         corrector->contraction = psoda_maxf(rate, 0.2F * corrector->contraction);
     }
     const float remaining = change * psoda_minf(1.5F * corrector->contraction, 1.0F);
-    const float share =
-        remaining * psoda_error_here[trial->formula] * 2.0F * (float)(ctx->family.history.order + 2);
+    const float share = remaining * psoda_error_here[trial->formula] * 2.0F *
+                        (float)(ctx->family.history.order + 2);
     const bool converged = noise || (share <= 1.0F && (!first || ctx->family.history.stiff));
     trial->iterating = !converged && trial->iterations < PSODA_MAX_ITERATIONS &&
                        change <= PSODA_HUGE_FLOAT && (first || rate <= 2.0F);
@@ -183,6 +183,10 @@ PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *tr
 PSODA_FN psoda_verdict lsoda_decide(solver_context *ctx, family_trial *trial)
 {
     lsoda_history *history = &ctx->family.history;
+    if (PSODA_HAS(NONNEGATIVE))
+        trial->error = psoda_maxf(
+            (float)negativity_error(&ctx->arrays, ctx->arrays.low_rows, PSODA_STRIDE(low_rows)),
+            trial->error);
     const bool finite = trial->change <= PSODA_HUGE_FLOAT && trial->rounding <= PSODA_HUGE_FLOAT;
     if (!finite && trial->verdict != PSODA_BAD_PIVOT)
         trial->verdict = PSODA_TRIAL_NOT_FINITE;

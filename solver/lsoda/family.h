@@ -27,13 +27,15 @@ PSODA_FN double estimate_first_step(const solver_context *ctx)
 
 PSODA_FN void family_start(solver_context *ctx, psoda_start known)
 {
-    const double length = estimate_first_step(ctx);
+    const double length =
+        known.h > 0.0
+            ? psoda_min(known.h, psoda_max(psoda_time_left(&ctx->clock), PSODA_SHORTEST_STEP))
+            : estimate_first_step(ctx);
     /* The first step is a guess, so the first review may correct it by much. */
-    const family_state start = {
-        {psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0},
-        {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE},
-        {2, 0, 1e4F},
-        {0.0F, 0.0F, PSODA_FIRST_SWITCH_WAIT, 0}};
+    const family_state start = {{psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0},
+                                {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE},
+                                {2, 0, 1e4F},
+                                {0.0F, 0.0F, PSODA_FIRST_SWITCH_WAIT, 0}};
     ctx->family = start;
     ctx->clock.h = length;
     history_start(&ctx->arrays, start.history.h);

@@ -15,7 +15,8 @@ PSODA_FN void rosenbrock_find_drift(solver_context *ctx, psoda_step step)
     PSODA_EACH_STATE (i, a)
         PSODA_AT(a, drift, i) = 0.0;
 #elif PSODA_JACOBIAN == PSODA_EXACT
-    model_time_derivative(psoda_time_at(&ctx->clock, 0.0), a->y, a->params, a->f, a->work);
+    model_time_derivative(psoda_time_at(&ctx->clock, 0.0), model_argument(ctx, a->y), a->params,
+                          a->f, a->work);
     PSODA_EACH_STATE (i, a)
         PSODA_AT(a, drift, i) = PSODA_AT(a, f, i);
 #else
@@ -83,7 +84,9 @@ PSODA_FN double rosenbrock_interpolant_error(solver_context *ctx, psoda_step ste
     psoda_size error = PSODA_ZERO_SIZE;
     PSODA_ROLLED
     for (int place = 0; place < 2; place++) {
-        const double back = place ? 0.25 : 0.75;
+        /* No one place will do: the error changes sign in the step, at places that move with the
+         * stiffness. These two bound it on Prothero and Robinson's problem. */
+        const double back = place ? 0.2 : 0.5;
         dense_evaluate(a, rosenbrock_dense(), back);
         evaluate_rhs(ctx, psoda_time_at(&ctx->clock, (1.0 - back) * step.length), a->y, a->f);
         dense_subtract_slope(a, rosenbrock_dense(), back, inverse_h);

@@ -1,0 +1,60 @@
+/* Per model: samples of the roots and the summarised quantities. Row 0 is at the start of a scan's
+ * interval, and lasts from step to step. */
+
+#define PSODA_LAST_SAMPLE (PSODA_SAMPLES - 1)
+#define PSODA_BRACKET_LOW PSODA_SAMPLES
+#define PSODA_BRACKET_HIGH (PSODA_SAMPLES + 1)
+
+PSODA_FN int watched_count(const solver_arrays *a)
+{
+    return PSODA_ROOTS + (PSODA_HAS(SUMMARIES) ? a->settings->n_summarised : 0);
+}
+
+PSODA_FN double *sample_of(const solver_arrays *a, int row, int k)
+{
+    return row == 0 ? &PSODA_AT(a, first_sample, k)
+                    : &PSODA_AT(a, samples, (row - 1) * watched_count(a) + k);
+}
+
+PSODA_FN void copy_samples(const solver_arrays *a, int to, int from)
+{
+    for (int k = 0; k < watched_count(a); k++)
+        *sample_of(a, to, k) = *sample_of(a, from, k);
+}
+
+/* Fills a row from y, at the model's time t. */
+PSODA_FN void take_sample(const solver_context *ctx, double t, int row)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const double *visible = model_argument(ctx, a->y);
+#if PSODA_ROOTS > 0
+    follow_ramps(ctx, t, 0.0);
+    model_roots(t, visible, a->given, a->values, a->work);
+    for (int k = 0; k < PSODA_ROOTS; k++)
+        *sample_of(a, row, k) = a->values[k];
+#endif
+    if (watched_count(a) > PSODA_ROOTS)
+        observe_at(ctx, t, visible);
+    for (int k = PSODA_ROOTS; k < watched_count(a); k++)
+        *sample_of(a, row, k) = quantity_at(a, visible, a->settings->summarised[k - PSODA_ROOTS]);
+}
+
+/* The same at a share of the step just accepted, before the clock has moved. */
+PSODA_FN void sample_step(solver_context *ctx, psoda_step step, double share, int row)
+{
+    family_interpolate(ctx, step, 1.0 - share);
+    take_sample(ctx, psoda_time_at(&ctx->clock, share * step.length), row);
+}
+
+typedef struct {
+    double at[PSODA_SAMPLES];
+} sample_run;
+
+PSODA_FN sample_run samples_of(const solver_arrays *a, int k)
+{
+    sample_run run;
+    PSODA_UNROLL
+    for (int row = 0; row < PSODA_SAMPLES; row++)
+        run.at[row] = *sample_of(a, row, k);
+    return run;
+}

@@ -1,0 +1,111 @@
+/* Per model: looks inside an accepted step for roots, and adds it to the summaries.
+ *
+ * The solver's steps resolve the states, but not what the model makes of them or of t. So the scan
+ * has a step size of its own: an interval is halved until its five samples leave no doubt. */
+
+/* The first interval, as a share of the first step, is short enough not to alias. */
+#define PSODA_FIRST_REACH 1e-4
+/* An interval this short, as a share of the step, holds a jump, and is taken as it is. */
+#define PSODA_SHORTEST_REACH 1e-9
+
+PSODA_FN bool samples_are_resolved(const solver_arrays *a)
+{
+    bool resolved = true;
+#if PSODA_ROOTS > 0
+    resolved = roots_are_resolved(a);
+#endif
+#if PSODA_HAS(SUMMARIES)
+    resolved = resolved && summaries_are_resolved(a);
+#endif
+    return resolved;
+}
+
+typedef struct {
+    double from, to; /* shares of the step */
+    double shortest; /* the width at which halving stops */
+    bool smooth;     /* the samples resolved it */
+    bool halved;
+    bool ends_at_root;
+} scan_interval;
+
+PSODA_FN void choose_interval(const solver_context *ctx, double inverse_length, scan_interval *part)
+{
+    const double width = psoda_max(ctx->events.reach * inverse_length, part->shortest);
+    part->to = part->from + 1.25 * width >= 1.0 ? 1.0 : part->from + width;
+}
+
+/* Judges new samples. Returns false if the interval must be sampled again, shorter. */
+PSODA_FN bool settle_interval(solver_context *ctx, psoda_step step, scan_interval *part)
+{
+    const double width = part->to - part->from;
+    part->smooth = samples_are_resolved(&ctx->arrays);
+    if (!part->smooth && width > 1.5 * part->shortest) {
+        ctx->events.reach = width * step.length / 2;
+        part->halved = true;
+        return false;
+    }
+    /* Noise never resolves, so each interval taken unresolved makes the next easier. */
+    if (!part->smooth)
+        part->shortest *= 4;
+    if (!part->halved)
+        ctx->events.reach = psoda_max(2 * width * step.length, ctx->events.reach);
+    part->halved = false;
+#if PSODA_ROOTS > 0
+    int row = 1;
+    while (row < PSODA_SAMPLES && !any_has_crossed(&ctx->arrays, row))
+        row++;
+    if (PSODA_RARELY(row < PSODA_SAMPLES)) {
+        const double spacing = width / PSODA_LAST_SAMPLE;
+        const double high = row == PSODA_LAST_SAMPLE ? part->to : part->from + row * spacing;
+        part->to = locate_root(ctx, step, row, part->from + (row - 1) * spacing, high);
+        part->ends_at_root = true;
+        return false;
+    }
+#endif
+    return true;
+}
+
+/* Runs before the clock moves. Returns the share of the step that stands: less than 1 only if the
+ * system has ended, or found has roots that change or stop it. y is then the state there. */
+PSODA_FN double scan_step(solver_context *ctx, const system_io *io, psoda_step step,
+                          root_findings *found)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const double inverse_length = psoda_reciprocal(step.length);
+    scan_interval part = {0.0, 0.0, PSODA_SHORTEST_REACH, true, false, false};
+    if (ctx->events.reach == 0.0)
+        ctx->events.reach = PSODA_FIRST_REACH * step.length;
+    while (part.from < 1.0 && !found->changes && !found->stops &&
+           ctx->health.ending == PSODA_RUNNING) {
+        if (!part.ends_at_root)
+            choose_interval(ctx, inverse_length, &part);
+        const double width = part.to - part.from;
+        PSODA_ROLLED
+        for (int row = part.ends_at_root && !PSODA_HAS(SUMMARIES) ? PSODA_LAST_SAMPLE : 1;
+             row < PSODA_SAMPLES; row++)
+            sample_step(ctx, step,
+                        row == PSODA_LAST_SAMPLE ? part.to
+                                                 : part.from + row * (width / PSODA_LAST_SAMPLE),
+                        row);
+        if (!part.ends_at_root && !settle_interval(ctx, step, &part))
+            continue;
+#if PSODA_HAS(SUMMARIES)
+        summarise_interval(ctx, part.from * step.length, width * step.length, part.smooth);
+#endif
+#if PSODA_ROOTS > 0
+        const psoda_clock *clock = &ctx->clock;
+        const double t =
+            psoda_min(clock->origin + (clock->elapsed + part.to * step.length), clock->horizon);
+        if (PSODA_RARELY(part.ends_at_root))
+            reach_roots(ctx, io, PSODA_LAST_SAMPLE, t, part.smooth, found);
+        else
+            follow_sides(ctx, PSODA_LAST_SAMPLE);
+#else
+        (void)io;
+#endif
+        copy_samples(a, 0, PSODA_LAST_SAMPLE);
+        part.from = part.to;
+        part.ends_at_root = false;
+    }
+    return part.from;
+}

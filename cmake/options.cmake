@@ -9,6 +9,13 @@ endif()
 if(NOT DEFINED POLYSODA_CUDA OR POLYSODA_CUDA)
     find_package(CUDAToolkit 12 QUIET)
 endif()
+# The library itself needs only cuda.h, which the Python package can take from pip.
+if(NOT CUDAToolkit_FOUND AND POLYSODA_CUDA_HEADERS)
+    set(CUDAToolkit_FOUND ON)
+    set(CUDAToolkit_VERSION "headers only")
+    set(CUDAToolkit_INCLUDE_DIRS "${POLYSODA_CUDA_HEADERS}")
+    set(CUDAToolkit_LIBRARY_DIR /usr/local/cuda/lib64)
+endif()
 option(POLYSODA_CUDA "Build the GPU back end" ${CUDAToolkit_FOUND})
 if(POLYSODA_CUDA AND NOT CUDAToolkit_FOUND)
     message(FATAL_ERROR "POLYSODA_CUDA is on, but no CUDA toolkit of version 12 or later was found. "

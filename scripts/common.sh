@@ -35,6 +35,16 @@ install_build_tools() {
     install_missing cc:gcc c++:g++ libc6-dev make:make cmake:cmake
 }
 
+# Makes $python_tools, an environment that has these packages.
+python_tools=$(realpath -m "$build_dir/python-tools")
+install_python_tools() {
+    if [[ ! -x $python_tools/bin/pip ]]; then
+        install_missing python3-venv python3-dev
+        python3 -m venv "$python_tools"
+    fi
+    "$python_tools/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
 configure() {
     cmake -S . -B "$build_dir" "$@"
 }

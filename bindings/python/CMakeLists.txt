@@ -7,6 +7,12 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
+# For a machine without the CUDA toolkit.
+execute_process(COMMAND "${Python_EXECUTABLE}" -c "import nvidia; print(*nvidia.__path__, sep=';')"
+                OUTPUT_VARIABLE pip_folders OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(POLYSODA_CUDA_HEADERS cuda.h PATHS ${pip_folders}
+          PATH_SUFFIXES cuda_runtime/include cu13/include NO_DEFAULT_PATH NO_CACHE)
+
 set(BUILD_SHARED_LIBS OFF)
 add_subdirectory(../.. library EXCLUDE_FROM_ALL)
 

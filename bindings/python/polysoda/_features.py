@@ -104,7 +104,7 @@ def add_roots(
         raise ValueError(f"max_events is {max_events!r}; use a whole number, or 0 to only count")
     batch.add_output("event_counts", (), "int32")
     if max_events > 0:
-        call["max_events"] = max_events
-        batch.add_output("events", (max_events, _core.EVENT_BYTES), "uint8")
+        call["max_events"] = room = int(max_events)
+        batch.add_output("events", (room, _core.EVENT_BYTES), "uint8")
         if event_y:
-            batch.add_output("event_y", (max_events, model.n_states))
+            batch.add_output("event_y", (room, model.n_states))

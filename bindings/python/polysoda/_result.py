@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,7 +121,7 @@ class Result:
 
     def _event_field(self, name: str) -> Array:
         records = self._optional("events", "the model has no roots, or max_events was 0")
-        dtype, offset = (EVENT.fields or {})[name][:2]
+        dtype, offset = cast(Any, EVENT.fields)[name]
         with self._library.scope():
             return self._library.column(records, dtype.name, offset // dtype.itemsize, dtype.name)
 

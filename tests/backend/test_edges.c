@@ -315,8 +315,8 @@ START_TEST(random_functions_are_straight_between_edges)
         psoda_graph_free(model);
     }
     /* Edges everywhere would pass too. */
-    ck_assert_int_gt(tried.edges, 5 * models);
-    ck_assert_int_lt(tried.edges, 50 * models);
+    ck_assert_int_gt(tried.edges, 5L * models);
+    ck_assert_int_lt(tried.edges, 50L * models);
 }
 END_TEST
 

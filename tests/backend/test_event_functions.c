@@ -120,7 +120,7 @@ START_TEST(emitted_functions_agree_with_the_c_compiler)
     ck_assert_int_eq(code.info.n_roots, options->n_roots);
     ck_assert_int_eq(code.info.n_observables, options->n_observables);
     ck_assert(code.info.has_on_root);
-    ck_assert_int_lt(code.statements, CHAIN * 2 + 1000);
+    ck_assert_int_lt(code.statements, 2L * CHAIN + 1000);
     const emitted right = compiled_by_cc(source);
     assert_same_events(&code, &right, options);
 }
@@ -154,15 +154,15 @@ static const char *source_of(const psoda_graph *graph)
 
 START_TEST(written_events_compile_and_read_back)
 {
-    const psoda_model_options *options = &models[2 * _i].options;
+    const psoda_model_options *options = &models[2L * _i].options;
     psoda_model *model;
     char *source;
-    ck_assert_int_eq(psoda_model_from_source(models[2 * _i].source, options, &model, NULL),
+    ck_assert_int_eq(psoda_model_from_source(models[2L * _i].source, options, &model, NULL),
                      PSODA_OK);
     ck_assert_int_eq(psoda_model_write_source(model, &source, NULL), PSODA_OK);
     psoda_model_free(model);
     test_defer(free_source, source);
-    const emitted right = compiled_by_cc(models[2 * _i].source);
+    const emitted right = compiled_by_cc(models[2L * _i].source);
     const emitted compiled = compiled_by_cc(source);
     const emitted read = compile_emitted(read_graph(source, options), STRAIGHT);
     assert_same_events(&compiled, &right, options);

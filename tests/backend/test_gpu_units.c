@@ -71,10 +71,31 @@ START_TEST(opaque_unit_with_a_pattern_a_byte_order_mark_and_crlf)
 }
 END_TEST
 
+START_TEST(units_with_roots_actions_observables_and_edges)
+{
+    if (!PSODA_HAVE_CUDA)
+        TEST_SKIP("this build has no CUDA toolkit");
+    const char *source =
+        "void rhs(double t, const double *y, const double *p, double *f)\n"
+        "{ f[0] = (fmod(t, 24) < 1) + (sin(t) > p[0]) - y[0]; }\n"
+        "void roots(double t, const double *y, const double *p, double *g) { g[0] = y[0] - 1; }\n"
+        "void on_root(double t, const int *fired, double *y, double *p)\n"
+        "{ if (fired[0]) y[0] = p[0] /= 2; }\n"
+        "void observe(double t, const double *y, const double *p, double *v) { v[0] = p[0]; }\n";
+    const psoda_model_options options = {
+        .n_states = 1, .n_params = 1, .n_roots = 1, .n_observables = 1, .opaque = _i};
+    psoda_equations *equations;
+    ck_assert_int_eq(psoda_equations_from_source(source, &options, &equations, NULL), PSODA_OK);
+    assert_compiles(equations,
+                    PSODA_VARIANT(PSODA_KEY_LSODA, PSODA_WITH_SCHEDULE | PSODA_WITH_OUTPUTS));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("GPU units");
     test_add_loop(suite, graph_units, AUTO_GRAPH, 3);
     test_add(suite, opaque_unit_with_a_pattern_a_byte_order_mark_and_crlf, AUTO_GRAPH);
+    test_add_loop(suite, units_with_roots_actions_observables_and_edges, AUTO_GRAPH, 2);
     return suite;
 }

@@ -277,6 +277,32 @@ START_TEST(any_allocation_may_fail)
 }
 END_TEST
 
+START_TEST(any_allocation_for_events_may_fail)
+{
+    const char *source =
+        "void rhs(double t, const double *y, const double *p, double *f) { f[0] = floor(t); }"
+        "void roots(double t, const double *y, const double *p, double *g) { g[0] = y[0] - 1; }"
+        "void on_root(double t, const int *fired, double *y, double *p) { p[0] += fired[0]; }"
+        "void observe(double t, const double *y, const double *p, double *v) { v[0] = p[0]; }";
+    const psoda_model_options options = {
+        .n_states = 1, .n_params = 1, .n_roots = 1, .n_observables = 1};
+    for (long successes = 0, reached = 1; reached; successes++) {
+        psoda_model *model;
+        char *written = NULL;
+        allocations_left = successes;
+        psoda_status status = psoda_model_from_source(source, &options, &model, NULL);
+        if (status == PSODA_OK)
+            status = psoda_model_write_source(model, &written, NULL);
+        reached = allocations_left < 0;
+        allocations_left = -1;
+        ck_assert_int_eq(status, reached ? PSODA_OUT_OF_MEMORY : PSODA_OK);
+        ck_assert(reached || successes > 0);
+        psoda_source_free(written);
+        psoda_model_free(model);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *const tests[] = {merges_and_folds_only_what_is_exact,
@@ -293,7 +319,8 @@ Suite *test_suite(void)
                                   a_huge_jacobian_is_left_to_differences,
                                   numbers_are_written_exactly,
                                   names_never_become_code,
-                                  any_allocation_may_fail};
+                                  any_allocation_may_fail,
+                                  any_allocation_for_events_may_fail};
     Suite *suite = test_create_suite("graph");
     for (size_t i = 0; i < COUNT(tests); i++)
         test_add(suite, tests[i], AUTO_GRAPH);

@@ -44,7 +44,7 @@ static void assert_mentions(const char *text, const char *part)
 
 START_TEST(wrong_source_is_refused_by_name)
 {
-    for (int opaque = 0; opaque <= refused[_i].also_if_opaque; opaque++) {
+    for (int opaque = 0; opaque < (refused[_i].also_if_opaque ? 2 : 1); opaque++) {
         const psoda_model_options options = {.n_states = 1,
                                              .n_roots = refused[_i].n_roots,
                                              .n_observables = refused[_i].n_observables,

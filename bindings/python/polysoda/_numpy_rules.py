@@ -174,12 +174,23 @@ def _norm(graph: Graph, x: Any, ord: Any = None, axis: Any = None, keepdims: boo
     return np.sqrt(np.sum(np.square(x), axis=axis, keepdims=keepdims))
 
 
+def _nan_to_num(
+    graph: Graph, x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
+) -> Any:
+    if not copy:
+        raise ValueError("np.nan_to_num cannot be traced in place; use its result")
+    largest = np.finfo(float).max
+    ends = largest if posinf is None else posinf, -largest if neginf is None else neginf
+    return _select(graph, [np.isnan(x), x == np.inf, x == -np.inf], [nan, *ends], x)
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "dot": _dot,
     "where": _where,
     "select": _select,
     "interp": _interp,
     "norm": _norm,
+    "nan_to_num": _nan_to_num,
 }
 
 # These write into an argument or return a view of it, so they must never be given a copy.

@@ -228,7 +228,7 @@ class Result:
         report, (systems, times, states) = self.report, self.y.shape
         lines = [
             f"polysoda.Result: {systems:,} systems, {times:,} times, {states:,} states",
-            f"{report.method} on {report.device_name}: {1e3 * report.seconds:.3g} ms",
+            f"{report.method} on {report.device_name}: {1e3 * report.seconds:,.2f} ms",
         ]
         if report.compile_seconds > 0:
             lines[-1] += f", after {report.compile_seconds:.2g} s to compile or load"

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ._expressions import TraceError, symbolic
+from ._expressions import Expr, TraceError, symbolic
 from ._graph import Graph
 
 Function = Callable[..., Any]
@@ -48,9 +48,30 @@ CREATORS = {
 }
 
 
+class _TakesLists:
+    """A function of NumPy, which by itself would not notice expressions in a list."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self._function(*map(self._as_array, args), **options)
+
+    @staticmethod
+    def _as_array(value: Any) -> Any:
+        items = value if isinstance(value, (list, tuple)) else ()
+        kinds = [isinstance(x, Expr) for x in items if isinstance(x, Expr) or np.isscalar(x)]
+        is_vector = any(kinds) and len(kinds) == len(items)
+        return symbolic(np.array(value, dtype=object)) if is_vector else value
+
+
 class _TracingNumpy:
     def __getattr__(self, name: str) -> Any:
-        return CREATORS.get(name) or getattr(np, name)
+        value = CREATORS.get(name) or getattr(np, name)
+        return _TakesLists(value) if isinstance(value, (np.ufunc, type(np.where))) else value
 
 
 def _with_tracing_numpy(function: Any) -> Any:
@@ -61,7 +82,9 @@ def _with_tracing_numpy(function: Any) -> Any:
         inner = _with_tracing_numpy(function.func)
         return functools.partial(inner, *function.args, **function.keywords)
     if not isinstance(function, types.FunctionType):
-        return function
+        call = inspect.getattr_static(type(function), "__call__", None)
+        is_python = isinstance(call, types.FunctionType)
+        return types.MethodType(_with_tracing_numpy(call), function) if is_python else function
     scope: dict[str, Any] = dict(function.__globals__)
     copies: dict[int, Any] = {id(getattr(np, name)): new for name, new in CREATORS.items()}
     copies[id(np)] = _TracingNumpy()
@@ -117,6 +140,11 @@ def _call(function: Function, graph: Graph, *more: Any) -> tuple[Any, Any, Any]:
     except IndexError as error:
         sizes = f"y has {graph.n_states} values and p has {graph.n_params}"
         raise TraceError(f"{error}; {sizes}") from error
+    except TypeError as error:
+        raise TraceError(
+            f"{error}\ny and p hold expressions, which only Python's operators and NumPy's "
+            "functions take; for a sparse matrix A, use A.toarray() @ y"
+        ) from error
 
 
 def _array(element: Callable[[int], Any], length: int) -> Any:

@@ -70,7 +70,7 @@ def plot(result: Result, states: Any, samples: int, bands: Sequence[float], axes
     if len(axes) < len(states):
         raise ValueError(f"there are {len(axes)} axes for {len(states)} states")
     t = result._host(result.t)
-    shown = np.linspace(0, len(result) - 1, min(samples, len(result))).astype(int)
+    shown = np.random.default_rng(0).choice(len(result), min(samples, len(result)), replace=False)
     for axis, state in zip(axes, states):
         values = result._host(result[state])
         axis.plot((t if t.ndim == 1 else t[shown]).T, values[shown].T, color="0.3", lw=0.6)

@@ -2,9 +2,14 @@ import re
 import runpy
 from pathlib import Path
 
+import polysoda
 import pytest
 
 ROOT = Path(__file__).parents[3]
+
+
+def test_the_package_has_the_library_s_version():
+    assert f'version = "{polysoda.__version__}"' in (ROOT / "pyproject.toml").read_text()
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/scipy.md"])

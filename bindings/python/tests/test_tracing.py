@@ -45,11 +45,15 @@ class Holder:
         dy[1] = y[0]
         return dy
 
+    __call__ = rhs
+
 
 IDIOMS = [
     filled_in,
     in_place,
     Holder().rhs,
+    Holder(),
+    lambda t, y, p: np.exp([y[0], 1, t]) + np.max([y[0], 0]) + np.where([t > 0, True, False], 1, 2),
     functools.partial(lambda k, t, y, p: np.array([k * y[0], 1, t], dtype=float), 2),
     lambda t, y, p: [y[0] ** 2, 2 ** y[1], -y[2] % 0.3 + t // 0.4],
     lambda t, y, p: A @ y + y @ A + np.dot(A, p) + A.dot(y) + (y @ y) + np.outer(y, p) @ y,
@@ -63,6 +67,7 @@ IDIOMS = [
     lambda t, y, p: np.stack([y, p]).T.reshape(-1) * np.float64(2) + np.pad(y, (1, 2)),
     lambda t, y, p: np.interp(y, [-1, 0, 0, 1], [3, 1, 2, 5]) + np.interp(t, [0, 1], p[:2], 7, 8),
     lambda t, y, p: np.select([y < -1, y < 0], [p, y], 4) + np.polyval([1, 2, 3], t),
+    lambda t, y, p: np.nan_to_num(np.where(y > 0, y, [np.nan, np.inf, 1]), nan=3, posinf=4),
     lambda t, y, p: np.sin(t + np.arange(3)) * y[np.array([2, 0, 1])] + np.diag(p) @ y,
 ]
 
@@ -107,7 +112,7 @@ def test_traced_functions_compile_to_the_same_values():
 
     def everything(t, y, p):
         first = [filled_in(t, y, p), in_place(t, y, p)]
-        return np.concatenate(first + [idiom(t, y, p) for idiom in IDIOMS[8:]])
+        return np.concatenate(first + [idiom(t, y, p) for idiom in IDIOMS[10:]])
 
     want = [everything(x[0], x[1:4], x[4:]) for x in points]
     assert_allclose(observed(everything, points), want, 1e-12, 1e-12)
@@ -152,6 +157,7 @@ def half_set(t, y):
         (lambda t, y: y if t > 1 else -y, "np.where"),
         (lambda t, y: [max(y[0], 0), 0], "np.maximum"),
         (lambda t, y: y * (0 < t < 1), "&"),
+        (lambda t, y: [round(t), 0], "NumPy"),
         (masked, "np.where"),
         (lambda t, y: [math.sin(t), 0], "np.sin"),
         (lambda t, y: [math.floor(t), 0], "np.sin"),

@@ -2,6 +2,11 @@
 
 #include "model/error.h"
 
+psoda_device psoda_planned_as(psoda_device device, unsigned features)
+{
+    return features & PSODA_WITH_CELLS ? PSODA_DEVICE_CPU : device;
+}
+
 unsigned psoda_features_implied(const psoda_model_info *info)
 {
     return info->has_edges || info->has_on_root ? PSODA_WITH_SCHEDULE : 0;
@@ -28,12 +33,13 @@ static psoda_status refuse_features(unsigned features, psoda_error *error)
 {
     return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
                       "this model was built without a feature that the call needs; give "
-                      "polysoda_add_model FEATURES%s%s%s%s%s",
+                      "polysoda_add_model FEATURES%s%s%s%s%s%s",
                       features & PSODA_WITH_SCHEDULE ? " schedule" : "",
                       features & PSODA_WITH_NONNEGATIVE ? " nonnegative" : "",
                       features & PSODA_WITH_OUTPUTS ? " outputs" : "",
                       features & PSODA_WITH_SUMMARIES ? " summaries" : "",
-                      features & PSODA_WITH_CELLS ? " cells" : "");
+                      features & PSODA_WITH_CELLS ? " cells" : "",
+                      features & PSODA_WITH_PAUSES ? " pauses" : "");
 }
 
 psoda_status psoda_find_kernels(const psoda_model *model, psoda_device device, unsigned *features,
@@ -44,10 +50,11 @@ psoda_status psoda_find_kernels(const psoda_model *model, psoda_device device, u
     for (size_t k = 0; k < model->n_built; k++) {
         const psoda_built_kernel *kernel = &model->built[k];
         const unsigned built = PSODA_VARIANT_FEATURES(kernel->variant);
-        /* ONE_TIME and CELLS narrow what a kernel can do; the others widen it. */
         const bool suits = !(wanted & ~built & ~PSODA_WITH_ONE_TIME) &&
-                           !(built & ~wanted & (PSODA_WITH_ONE_TIME | PSODA_WITH_CELLS));
+                           !(built & ~wanted & PSODA_NARROWING_FEATURES);
         if (suits && (kernel->cpu != NULL) == (device == PSODA_DEVICE_CPU)) {
+            /* A later set is the narrower, and so the faster. */
+            *keys = built == *features ? *keys : 0;
             *features = built;
             *keys |= 1U << PSODA_VARIANT_KEY(kernel->variant);
         }

@@ -18,7 +18,8 @@
 #define PSODA_WITH_SUMMARIES 8
 #define PSODA_WITH_CELLS 16    /* advances strided cells in place, and not a batch */
 #define PSODA_WITH_ONE_TIME 32 /* takes only one output time, and so needs no interpolant */
-#define PSODA_FEATURE_SETS 64
+#define PSODA_WITH_PAUSES 64   /* can stop between attempts, and go on in a later launch */
+#define PSODA_FEATURE_SETS 128
 
 /* A kernel's variant is its key and features as one number. */
 #define PSODA_VARIANT(key, features) ((key) + PSODA_KEY_COUNT * (features))

@@ -22,6 +22,8 @@ const char tool_usage[] =
     "  --roots=N           the number of values that roots sets (default 0)\n"
     "  --observables=N     the number of values that observe sets (default 0)\n"
     "  --methods=LIST      any of auto,lsoda,onestep (default auto)\n"
+    "  --features=LIST     any of schedule,nonnegative,outputs,summaries,cells,one_time,pauses,\n"
+    "                      in_kernel (default none)\n"
     "  --storage=MODE      auto, local or strided\n"
     "  --opaque            compile the source as it stands\n"
     "  --autonomous        an opaque rhs does not depend on t\n"
@@ -30,19 +32,31 @@ const char tool_usage[] =
     "  --gpu               also write DIR/gpu.cu, for nvcc -fatbin\n"
     "  --embed=FATBIN      write DIR/gpu_image.h, which cpu.c then needs\n";
 
-static const struct option options[] = {
-    {"name", required_argument, NULL, 'n'},    {"states", required_argument, NULL, 's'},
-    {"params", required_argument, NULL, 'p'},  {"methods", required_argument, NULL, 'm'},
-    {"storage", required_argument, NULL, 'S'}, {"opaque", no_argument, NULL, 'O'},
-    {"autonomous", no_argument, NULL, 'a'},    {"band", required_argument, NULL, 'b'},
-    {"pattern", required_argument, NULL, 'P'}, {"gpu", no_argument, NULL, 'g'},
-    {"embed", required_argument, NULL, 'e'},   {"output", required_argument, NULL, 'o'},
-    {"roots", required_argument, NULL, 'r'},   {"observables", required_argument, NULL, 'v'},
-    {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
+static const struct option options[] = {{"name", required_argument, NULL, 'n'},
+                                        {"states", required_argument, NULL, 's'},
+                                        {"params", required_argument, NULL, 'p'},
+                                        {"methods", required_argument, NULL, 'm'},
+                                        {"storage", required_argument, NULL, 'S'},
+                                        {"opaque", no_argument, NULL, 'O'},
+                                        {"autonomous", no_argument, NULL, 'a'},
+                                        {"band", required_argument, NULL, 'b'},
+                                        {"pattern", required_argument, NULL, 'P'},
+                                        {"gpu", no_argument, NULL, 'g'},
+                                        {"embed", required_argument, NULL, 'e'},
+                                        {"output", required_argument, NULL, 'o'},
+                                        {"roots", required_argument, NULL, 'r'},
+                                        {"observables", required_argument, NULL, 'v'},
+                                        {"features", required_argument, NULL, 'f'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {NULL, 0, NULL, 0}};
 
 /* In the order of psoda_method, and of psoda_storage after its default. */
 static const char *const method_names[] = {"auto", "lsoda", "onestep", NULL};
 static const char *const storage_names[] = {"auto", "local", "strided", NULL};
+/* In the order of their bits. */
+static const char *const feature_names[] = {"schedule",  "nonnegative", "outputs",
+                                            "summaries", "cells",       "one_time",
+                                            "pauses",    "in_kernel",   NULL};
 
 psoda_status read_text_file(const char *path, char **text, psoda_error *error)
 {
@@ -83,13 +97,13 @@ static int take_word(const char **text, const char *const *names)
     return -1;
 }
 
-static bool take_methods(const char **text, unsigned *methods)
+static bool take_set(const char **text, const char *const *names, unsigned *bits)
 {
     do {
-        const int method = take_word(text, method_names);
-        if (method < 0)
+        const int place = take_word(text, names);
+        if (place < 0)
             return false;
-        *methods |= 1U << method;
+        *bits |= 1U << place;
     } while (**text);
     return true;
 }
@@ -151,7 +165,9 @@ static bool take_value(int option, const char *value, tool_arguments *arguments)
         model->banded = true;
         return take_number(&value, &model->lower) && take_number(&value, &model->upper) && !*value;
     case 'm':
-        return take_methods(&value, &arguments->methods);
+        return take_set(&value, method_names, &arguments->methods);
+    case 'f':
+        return take_set(&value, feature_names, &arguments->features);
     case 'S':
         model->storage = (psoda_storage)(take_word(&value, storage_names) + PSODA_STORAGE_AUTO);
         return model->storage != PSODA_STORAGE_DEFAULT && !*value;

@@ -3,6 +3,10 @@
 #define PSODA_TOOLS_ARGUMENTS_H
 
 #include "polysoda/polysoda.h"
+#include "state/key.h"
+
+/* Asks for the header of calls inside a kernel. */
+#define TOOL_IN_KERNEL PSODA_FEATURE_SETS
 
 typedef struct {
     psoda_model_options model;
@@ -11,6 +15,7 @@ typedef struct {
     const char *output;
     const char *image; /* only embed this fatbin */
     unsigned methods;  /* one bit for each psoda_method */
+    unsigned features; /* bits of PSODA_FEATURES, and TOOL_IN_KERNEL */
     bool gpu;
     bool help;
 } tool_arguments;

@@ -9,7 +9,7 @@
 #include "state/key.h"
 
 typedef struct {
-    unsigned variants[2 * PSODA_KEY_COUNT];
+    unsigned variants[3 * PSODA_KEY_COUNT];
     size_t count;
 } variant_list;
 

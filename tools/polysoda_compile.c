@@ -31,19 +31,34 @@ static psoda_status close_output(FILE *file, const char *folder, psoda_error *er
     return file && fclose(file) == 0 && written ? PSODA_OK : fail_to_write(folder, error);
 }
 
+static void add_variants(variant_list *list, const tool_arguments *arguments,
+                         const psoda_model_info *info, psoda_device device, unsigned features)
+{
+    unsigned keys = 0;
+    for (int method = PSODA_METHOD_AUTO; method <= PSODA_METHOD_ONESTEP; method++)
+        if (arguments->methods >> method & 1)
+            keys |=
+                psoda_keys_needed(info, (psoda_method)method, psoda_planned_as(device, features));
+    for (unsigned key = 0; key < PSODA_KEY_COUNT; key++)
+        if (keys >> key & 1)
+            list->variants[list->count++] =
+                PSODA_VARIANT(key, features | psoda_features_implied(info));
+}
+
+/* The features that narrow a kernel each get a set of their own, after the general one. */
 static variant_list variants_for(const tool_arguments *arguments, const psoda_model_info *info,
                                  psoda_device device)
 {
+    const unsigned asked = arguments->features & ~TOOL_IN_KERNEL;
+    const unsigned general = asked & ~PSODA_NARROWING_FEATURES;
     variant_list list = {{0}, 0};
-    unsigned keys = 0;
     if (device == PSODA_DEVICE_CUDA && !arguments->gpu)
         return list;
-    for (int method = PSODA_METHOD_AUTO; method <= PSODA_METHOD_ONESTEP; method++)
-        if (arguments->methods >> method & 1)
-            keys |= psoda_keys_needed(info, (psoda_method)method, device);
-    for (unsigned key = 0; key < PSODA_KEY_COUNT; key++)
-        if (keys >> key & 1)
-            list.variants[list.count++] = PSODA_VARIANT(key, psoda_features_implied(info));
+    add_variants(&list, arguments, info, device, general);
+    if ((asked & PSODA_WITH_ONE_TIME) && device == PSODA_DEVICE_CUDA)
+        add_variants(&list, arguments, info, device, general | PSODA_WITH_ONE_TIME);
+    if (asked & PSODA_WITH_CELLS)
+        add_variants(&list, arguments, info, device, asked & PSODA_CELL_FEATURES);
     return list;
 }
 

@@ -41,6 +41,11 @@ static const char *cause_and_remedy(psoda_ending ending)
         return "reached a root whose action is to stop";
     case PSODA_STEADY:
         return "reached a steady state";
+    case PSODA_PAUSED:
+        return "paused; call again with pause.resume";
+    case PSODA_BAD_CELL:
+        return "this cell's times are not a finite distance apart, or its size is not from 1 to "
+               "n_states";
     default:
         return "this is not an outcome that polysoda wrote";
     }

@@ -23,7 +23,9 @@ typedef enum {
     PSODA_CHATTERING,      /* events come ever faster, or without end */
     PSODA_NEGATIVE_STATE,  /* the model drives a non-negative state below zero */
     PSODA_STOPPED_AT_ROOT, /* as asked; later outputs are NaN */
-    PSODA_STEADY           /* likewise */
+    PSODA_STEADY,          /* likewise */
+    PSODA_PAUSED,          /* a cell that a later call can resume */
+    PSODA_BAD_CELL         /* a cell's own times are not finite, or its size is out of range */
 } psoda_ending;
 
 /* Whether an ending is a success or a stop that the caller asked for. */
@@ -42,5 +44,11 @@ typedef struct {
     unsigned char stiff;   /* 1 if it ended on a stiff formula */
     unsigned char retried; /* 1 if a first attempt failed and the system was run again */
 } psoda_outcome;
+
+/* Carries a cell's formula and step size from one call to the next. All zero is no hint. */
+typedef struct {
+    float step;              /* negative for the stiff formula */
+    unsigned short marks[2]; /* of the state and parameters that the step suited */
+} psoda_hint;
 
 #endif

@@ -67,12 +67,30 @@ typedef struct {
     int lower, upper;
     const psoda_entry *pattern; /* or: only these entries of the Jacobian can be nonzero */
     size_t n_pattern;
+
+    /* The source's rhs is a psoda_rhs_function, and n_states only the largest n. Such a model is
+     * opaque and dense, and one kernel serves every size. */
+    bool any_size;
+    void *user_data; /* for a psoda_rhs_function and its Jacobian */
 } psoda_model_options;
 
 /* Reads C source that defines rhs and, optionally, jacobian. Kernels are compiled when a solver
  * first needs them. The source is trusted native code. */
 psoda_status psoda_model_from_source(const char *source, const psoda_model_options *options,
                                      psoda_model **model, psoda_error *error);
+
+/* Returns 0; or more, if a shorter step may avoid the trouble; or less, if nothing will. */
+typedef int psoda_rhs_function(int n, double t, const double *y, const double *p, double *f,
+                               void *user_data);
+/* dfdy is row-major and n by n; both outputs arrive zeroed. */
+typedef void psoda_jacobian_function(int n, double t, const double *y, const double *p,
+                                     double *dfdy, double *dfdt, void *user_data);
+
+/* A model of any size up to n_states, for the CPU, that needs no compiler. jacobian may be NULL.
+ * Several threads call the functions at once. */
+psoda_status psoda_model_from_functions(psoda_rhs_function *rhs, psoda_jacobian_function *jacobian,
+                                        const psoda_model_options *options, psoda_model **model,
+                                        psoda_error *error);
 
 /* Free a model after its solvers. Models built by polysoda_add_model need no freeing. */
 void psoda_model_free(psoda_model *model);
@@ -90,6 +108,7 @@ typedef struct {
     int n_params;
     int n_roots;
     int n_observables;
+    bool any_size;
     bool has_on_root;
     bool has_edges;            /* the graph shows jumps in t, at which the solver stops */
     const char *opaque_reason; /* why there is no graph; NULL if there is one */
@@ -118,6 +137,10 @@ typedef struct {
     int cuda_index;      /* which GPU */
     int threads;         /* on the CPU; by default one for each core that the process may use */
     size_t memory_limit; /* bytes of GPU memory that the solver may take; by default what is free */
+    /* A GPU that drives a display stops a kernel that runs for seconds, so there the work goes in
+     * short launches, with the same results. A positive number asks for launches of that many
+     * attempts on any GPU; a negative one, for whole launches. */
+    long launch_attempts;
 } psoda_solver_options;
 
 /* options may be NULL. */

@@ -15,15 +15,32 @@ static bool has_onestep(const psoda_model_info *info)
     return info->jacobian != PSODA_JACOBIAN_DIFFERENCES;
 }
 
+/* The thresholds here lie between powers of ten, so that rounding in an rtol never decides.
+ * docs/methods.md gives the measurements behind them. */
 static unsigned onestep_order(const psoda_model_info *info, double rtol)
 {
-    return rtol < (info->n_states > 16 ? 1e-3 : 1e-5) ? PSODA_KEY_TIGHT : 0;
+    /* Fewer steps pay sooner where a step's vectors do not fit in registers. */
+    return rtol < (info->n_states > 16 ? 3e-3 : 3e-5) ? PSODA_KEY_TIGHT : 0;
 }
 
-static psoda_method preferred_family(const psoda_model_info *info, double rtol)
+/* The operations of a Rosenbrock step over those of a BDF step, which iterates about twice and
+ * shares its matrix with about nine others. */
+static double stiff_step_cost_ratio(const psoda_model_info *info)
 {
-    (void)rtol;
-    return has_onestep(info) ? PSODA_METHOD_ONESTEP : PSODA_METHOD_LSODA;
+    const double setup = info->jacobian_cost + info->factor_cost;
+    const double stage = info->rhs_cost + info->solve_cost;
+    const double rosenbrock = setup + 8 * stage + 92.0 * info->n_states;
+    const double bdf = setup / 10 + 2 * stage + 70.0 * info->n_states + 300;
+    return rosenbrock / bdf;
+}
+
+/* A GPU runs onestep's uniform steps several times better than lsoda's; a CPU does not. */
+static psoda_method preferred_family(const psoda_model_info *info, double rtol, psoda_device device)
+{
+    const double ratio = stiff_step_cost_ratio(info);
+    const double tightest_on_cpu = info->n_states <= 4 ? 3e-8 : 3e-5;
+    const bool pays = device == PSODA_DEVICE_CUDA ? ratio < 8 : ratio < 4 && rtol > tightest_on_cpu;
+    return has_onestep(info) && pays ? PSODA_METHOD_ONESTEP : PSODA_METHOD_LSODA;
 }
 
 static psoda_method other_family(psoda_method family)
@@ -89,12 +106,17 @@ psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, 
                              psoda_device device, unsigned available, psoda_plan *plan,
                              psoda_error *error)
 {
+    if (method == PSODA_METHOD_ONESTEP && !has_onestep(info) && !info->opaque_reason)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "method onestep needs an exact Jacobian, and this model's is too large "
+                          "to derive; use method lsoda");
     if (method == PSODA_METHOD_ONESTEP && !has_onestep(info))
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
                           "method onestep needs an exact Jacobian, and this model is opaque (%s); "
                           "define jacobian in its source, or use method lsoda",
                           info->opaque_reason);
-    const psoda_method family = method == PSODA_METHOD_AUTO ? preferred_family(info, rtol) : method;
+    const psoda_method family =
+        method == PSODA_METHOD_AUTO ? preferred_family(info, rtol, device) : method;
     *plan = first_attempt(info, family, rtol, device);
     if (method == PSODA_METHOD_AUTO && (keys_of(plan) & ~available))
         *plan = first_attempt(info, other_family(family), rtol, device);

@@ -69,5 +69,8 @@ PSODA_FN void context_load(solver_context *ctx, double *record, size_t stride)
     ctx->counts = scalars.counts;
     ctx->health = scalars.health;
     ctx->family = scalars.family;
+#if !PSODA_IS_LSODA
+    ctx->family.fresh = 0;
+#endif
     ctx->events = scalars.events;
 }

@@ -18,7 +18,7 @@
 #define PSODA_EXPLICIT psoda_tsit5
 #define PSODA_EXPLICIT_ORDER 5
 #define PSODA_EXPLICIT_STAGES 7
-#define PSODA_EXPLICIT_DENSE_STAGES 7
+#define PSODA_EXPLICIT_DENSE_STAGES 9
 #define PSODA_EXPLICIT_SOLUTION 6
 #define PSODA_EXPLICIT_SLOTS 6
 #define PSODA_EXPLICIT_TERMS 28
@@ -81,8 +81,8 @@ typedef struct {
     float max_growth;
     float evidence; /* for the other formula */
     int stiff;      /* 1 if the next attempt is Rosenbrock */
-    /* f, or the Jacobian if stiff, is that of the state. A record holds neither, so this must be
-     * 0 in one, as it is after a switch. */
+    /* f, or the Jacobian if stiff, is that of the state. A record holds neither, so loading
+     * clears this. A kernel with only the explicit formula never loads one. */
     int fresh;
     int hold; /* outputs to land on before the interpolant is tried again */
 } family_state;

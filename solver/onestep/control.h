@@ -101,7 +101,8 @@ PSODA_FN void choose_step(solver_context *ctx, psoda_step step, float error, boo
     double h = step.length * ratio;
     if (PSODA_RARELY(shortened || step.has_output)) {
         if (family->hold > 0 && uses_rosenbrock(ctx) && !step.interpolates) {
-            h = psoda_min(h, 1.5 * step.length);
+            /* Either reaches one output, from a whole gap or from half of one, but not two. */
+            h = psoda_min(h, (step.has_output ? 1.5 : 2.5) * step.length);
             family->hold -= step.has_output;
         }
         /* A step that was cut short is no reason to shorten the next. */
@@ -136,7 +137,7 @@ PSODA_FN void shorten_step_hard(solver_context *ctx, psoda_step step, float erro
 #endif
 #define PSODA_CALM_STEPS (PSODA_SLOW_TO_RETURN ? 200.0F : 8.0F)
 #define PSODA_MOST_DEBT (PSODA_SLOW_TO_RETURN ? 4096.0F : 0.0F)
-#define PSODA_STIFF_STEP_DEBT 4.0F
+#define PSODA_STIFF_STEP_DEBT (PSODA_SLOW_TO_RETURN ? 16.0F : 4.0F)
 /* Rejections in a row, the last not finite, after which the Jacobian is taken to be at fault. */
 #define PSODA_JACOBIAN_TRIES 4
 
@@ -172,8 +173,10 @@ PSODA_FN void consider_explicit(solver_context *ctx, psoda_step step, const fami
 {
     family_state *family = &ctx->family;
     const float ratio = cost_ratio(&ctx->arrays);
+    /* However costly the formula, it gets a few steps in which to reach its own step size. */
+    const float gain = psoda_minf(ratio, PSODA_CALM_STEPS / 4);
     family->evidence = psoda_maxf(
-        family->evidence + (trial->suits_other ? ratio : -PSODA_STIFF_STEP_DEBT), -PSODA_MOST_DEBT);
+        family->evidence + (trial->suits_other ? gain : -PSODA_STIFF_STEP_DEBT), -PSODA_MOST_DEBT);
     if (PSODA_RARELY(family->evidence > PSODA_CALM_STEPS) &&
         ratio * steps_to_go(ctx, step.length) > PSODA_CALM_STEPS)
         switch_formula(ctx);

@@ -37,6 +37,10 @@ PSODA_FN void explicit_prepare_interpolant(solver_context *ctx, psoda_step step)
                      a->y, a->f);
         keep_f(a, stage);
     }
+    if (PSODA_FIRST_SAME_AS_LAST) {
+        PSODA_EACH_STATE (i, a)
+            PSODA_AT(a, f, i) = PSODA_KEPT(a, PSODA_LAST_EXPLICIT, i);
+    }
 }
 
 PSODA_FN psoda_verdict explicit_attempt(solver_context *ctx, psoda_step step, family_trial *trial)

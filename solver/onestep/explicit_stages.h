@@ -95,7 +95,7 @@ PSODA_FN void explicit_restore_slope(const solver_arrays *a, psoda_mask taken)
 PSODA_FN dense_formula explicit_dense(psoda_real h)
 {
     const dense_formula dense = {PSODA_EXPLICIT.dense, PSODA_EXPLICIT_DENSE_STAGES,
-                                 PSODA_EXPLICIT_ORDER - PSODA_FIRST_SAME_AS_LAST, h};
+                                 PSODA_EXPLICIT_ORDER, h};
     return dense;
 }
 

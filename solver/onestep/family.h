@@ -26,10 +26,10 @@ PSODA_FN bool family_is_costly(const solver_context *ctx)
     return uses_rosenbrock(ctx);
 }
 
-/* Only Tsitouras' interpolant comes free. The others cost about as much as ending a step early. */
+/* Ending a step early wastes half of one. Only the order 5 interpolant costs less than that. */
 PSODA_FN bool family_stops_at_outputs(const solver_context *ctx)
 {
-    return uses_rosenbrock(ctx) || PSODA_EXPLICIT_DENSE_STAGES > PSODA_EXPLICIT_STAGES;
+    return uses_rosenbrock(ctx) || PSODA_EXPLICIT_ORDER > 5;
 }
 
 /* An accepted step becomes the state at once. */

@@ -6,17 +6,6 @@
 #define PSODA_TILE (PSODA_GPU ? 32 : 1)
 #endif
 
-/* Shared memory on one multiprocessor, in doubles for each lane of a tile, less what CUDA keeps. */
-#if PSODA_GPU && (__CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030)
-#define PSODA_SHARED_DOUBLES 896
-#elif PSODA_GPU && __CUDA_ARCH__ == 800
-#define PSODA_SHARED_DOUBLES 640
-#elif PSODA_GPU && __CUDA_ARCH__ > 800
-#define PSODA_SHARED_DOUBLES 384
-#else
-#define PSODA_SHARED_DOUBLES 240
-#endif
-
 /* A CPU thread keeps a small model's arrays on its stack. */
 #define PSODA_FITS_STACK \
     (PSODA_STATES <= 128 && PSODA_SLOTS(PSODA_STATES) <= 4096 && PSODA_TEMPORARIES <= 4096)

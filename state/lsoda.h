@@ -6,9 +6,10 @@
 
 /* A Jacobian outlives its factorisation where it costs more to evaluate than to store. */
 #ifndef PSODA_KEEPS_JACOBIAN
-#define PSODA_KEEPS_JACOBIAN \
-    (PSODA_STATES == 0 ||    \
-     (PSODA_JACOBIAN_COST > 6 * PSODA_SLOTS(PSODA_STATES) && PSODA_JACOBIAN_COST > 1000))
+#define PSODA_KEEPS_JACOBIAN                                                    \
+    (PSODA_STATES == 0 ||                                                       \
+     (PSODA_JACOBIAN_COST / (PSODA_GPU ? 20 : 6) > PSODA_SLOTS(PSODA_STATES) && \
+      PSODA_JACOBIAN_COST > 1000))
 #endif
 
 #define PSODA_FAMILY_ARRAYS(ARRAY, n)                                                    \
@@ -33,6 +34,7 @@ typedef struct {
     float contraction; /* of the corrector's error, per iteration */
     int matrix_age;    /* in steps */
     int jacobian_age;
+    int doubtful; /* the Jacobian was taken with a state near its atol */
 } lsoda_corrector;
 
 typedef struct {
@@ -45,7 +47,8 @@ typedef struct {
     float stiffness;      /* |h| times the Lipschitz constant, as last estimated */
     float peak_stiffness; /* the largest estimate since the last review; 0 if there was none */
     int wait;             /* steps until a switch may be considered */
-    int held_back;        /* reviews in a row at which stability, not accuracy, set h */
+    int decays;    /* the estimate is of a decaying mode, and not an artefact of the weights */
+    int held_back; /* reviews in a row at which stability, not accuracy, set h */
 } lsoda_switching;
 
 typedef struct {
@@ -55,48 +58,67 @@ typedef struct {
     lsoda_switching switching;
 } family_state;
 
-/* The hottest arrays take shared memory while enough warps still fit beside them. */
-#define PSODA_SHARED_IF_ROOM(doubles) \
-    ((doubles) <= PSODA_SHARED_DOUBLES / 4 ? PSODA_SHARED : PSODA_STRIDED)
+/* Small arrays stay in registers. The others take shared memory in order of need, each if four
+ * warps still fit on a multiprocessor with it: few warps that never wait outrun many that do.
+ * These are constants, and not macros, since each builds on those before. */
+#define PSODA_LSODA(name) PSODA_JOIN(PSODA_PREFIX, name)
+#define PSODA_SHARED_IF_ROOM(after, length) \
+    (PSODA_LSODA(after) + (length) <= PSODA_SHARED_DOUBLES / 4 ? PSODA_SHARED : PSODA_STRIDED)
+#define PSODA_TAKE(name, after, home, length) \
+    PSODA_LSODA(name) = PSODA_LSODA(after) + ((home) == PSODA_SHARED ? (length) : 0)
+
+#define PSODA_VECTORS_IN_REGISTERS (PSODA_UNROLLED && PSODA_STATES <= 8)
+#define PSODA_MATRIX_IN_REGISTERS                            \
+    (PSODA_MATRIX == PSODA_SPARSE && !PSODA_IS_OPAQUE        \
+         ? PSODA_UNROLLED && PSODA_SLOTS(PSODA_STATES) <= 32 \
+         : PSODA_UNROLLED_MATRIX && PSODA_MATRIX == PSODA_DENSE)
+#define PSODA_MATRIX_DOUBLES (PSODA_SLOTS(PSODA_STATES) + 2 * PSODA_IS_OPAQUE * PSODA_STATES)
 
 #ifndef PSODA_AUTO_y
-#define PSODA_AUTO_y (PSODA_UNROLLED ? PSODA_LOCAL : PSODA_SHARED_IF_ROOM(2 * PSODA_STATES))
-#endif
-#ifndef PSODA_AUTO_params
-#define PSODA_AUTO_params (PSODA_CONSTANTS <= 8 ? PSODA_LOCAL : PSODA_STRIDED)
-#endif
-#ifndef PSODA_AUTO_low_rows
-#define PSODA_AUTO_low_rows \
-    (PSODA_UNROLLED ? PSODA_SHARED_IF_ROOM(PSODA_LOW_ROWS * PSODA_STATES) : PSODA_STRIDED)
-#endif
-#ifndef PSODA_AUTO_high_rows
-#define PSODA_AUTO_high_rows (PSODA_STATES <= 3 ? PSODA_SHARED : PSODA_STRIDED)
+#define PSODA_AUTO_y                                 \
+    (PSODA_UNROLLED || PSODA_IS_OPAQUE ? PSODA_LOCAL \
+                                       : PSODA_SHARED_IF_ROOM(nothing, 2 * PSODA_STATES))
 #endif
 #ifndef PSODA_AUTO_weight
-#define PSODA_AUTO_weight                \
-    (!PSODA_UNROLLED     ? PSODA_STRIDED \
-     : PSODA_STATES <= 8 ? PSODA_LOCAL   \
-                         : PSODA_SHARED_IF_ROOM((PSODA_LOW_ROWS + 3) * PSODA_STATES))
-#endif
-#ifndef PSODA_AUTO_slope
-#define PSODA_AUTO_slope PSODA_AUTO_weight
+#define PSODA_AUTO_weight                                                         \
+    (PSODA_VECTORS_IN_REGISTERS ? PSODA_LOCAL                                     \
+     : PSODA_UNROLLED           ? PSODA_SHARED_IF_ROOM(after_y, 2 * PSODA_STATES) \
+                                : PSODA_STRIDED)
 #endif
 #ifndef PSODA_AUTO_correction
 #define PSODA_AUTO_correction PSODA_AUTO_weight
 #endif
-#ifndef PSODA_AUTO_old_correction
-#define PSODA_AUTO_old_correction \
-    PSODA_AUTO_high_rows
-#endif
 #ifndef PSODA_AUTO_matrix
-#define PSODA_AUTO_matrix                                         \
-    ((PSODA_MATRIX == PSODA_SPARSE && !PSODA_IS_OPAQUE            \
-          ? PSODA_UNROLLED && PSODA_SLOTS(PSODA_STATES) <= 32     \
-          : PSODA_UNROLLED_MATRIX && PSODA_MATRIX == PSODA_DENSE) \
-         ? PSODA_LOCAL                                            \
-     : PSODA_STATES <= 8 ? PSODA_SHARED                           \
-                         : PSODA_STRIDED)
+#define PSODA_AUTO_matrix                    \
+    (PSODA_MATRIX_IN_REGISTERS ? PSODA_LOCAL \
+                               : PSODA_SHARED_IF_ROOM(after_weight, PSODA_MATRIX_DOUBLES))
 #endif
+#ifndef PSODA_AUTO_low_rows
+#define PSODA_AUTO_low_rows PSODA_SHARED_IF_ROOM(after_matrix, PSODA_LOW_ROWS *PSODA_STATES)
+#endif
+#ifndef PSODA_AUTO_slope
+#define PSODA_AUTO_slope                                                                \
+    (PSODA_AUTO_weight == PSODA_SHARED ? PSODA_SHARED_IF_ROOM(after_rows, PSODA_STATES) \
+                                       : PSODA_AUTO_weight)
+#endif
+#ifndef PSODA_AUTO_params
+#define PSODA_AUTO_params \
+    (PSODA_CONSTANTS <= 8 && !PSODA_ROLLED_MODEL ? PSODA_LOCAL : PSODA_STRIDED)
+#endif
+#ifndef PSODA_AUTO_high_rows
+#define PSODA_AUTO_high_rows (PSODA_STATES <= 3 ? PSODA_SHARED : PSODA_STRIDED)
+#endif
+#ifndef PSODA_AUTO_old_correction
+#define PSODA_AUTO_old_correction PSODA_AUTO_high_rows
+#endif
+
+enum {
+    PSODA_LSODA(nothing),
+    PSODA_TAKE(after_y, nothing, PSODA_AUTO_y, 2 * PSODA_STATES),
+    PSODA_TAKE(after_weight, after_y, PSODA_AUTO_weight, 2 * PSODA_STATES),
+    PSODA_TAKE(after_matrix, after_weight, PSODA_AUTO_matrix, PSODA_MATRIX_DOUBLES),
+    PSODA_TAKE(after_rows, after_matrix, PSODA_AUTO_low_rows, PSODA_LOW_ROWS *PSODA_STATES)
+};
 
 #define PSODA_HOME_low_rows PSODA_HOME(PSODA_AUTO_low_rows)
 #define PSODA_HOME_high_rows PSODA_HOME(PSODA_AUTO_high_rows)
@@ -110,5 +132,7 @@ typedef struct {
 #define PSODA_MIN_WARPS (PSODA_STATES > 0 && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 ? 16 : 1)
 #endif
 #ifndef PSODA_MAX_WARPS
-#define PSODA_MAX_WARPS 32
+/* Where the history is all that leaves the multiprocessor, four warps keep it in the L2 cache. */
+#define PSODA_MAX_WARPS \
+    (PSODA_HOME_matrix == PSODA_SHARED && PSODA_HOME_low_rows == PSODA_STRIDED ? 4 : 32)
 #endif

@@ -118,10 +118,21 @@
 
 /* Likewise for a dense matrix. */
 #ifndef PSODA_UNROLLED_MATRIX
-#define PSODA_UNROLLED_MATRIX (PSODA_UNROLLED && PSODA_STATES <= 4)
+#define PSODA_UNROLLED_MATRIX (PSODA_UNROLLED && PSODA_STATES <= (PSODA_IS_LSODA ? 8 : 4))
 #endif
 #if PSODA_UNROLLED_MATRIX
 #define PSODA_UNROLL_MATRIX PSODA_UNROLL
 #else
 #define PSODA_UNROLL_MATRIX PSODA_ROLLED
+#endif
+
+/* Shared memory on one multiprocessor, in doubles for each lane of a tile, less what CUDA keeps. */
+#if PSODA_GPU && (__CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030)
+#define PSODA_SHARED_DOUBLES 896
+#elif PSODA_GPU && __CUDA_ARCH__ == 800
+#define PSODA_SHARED_DOUBLES 640
+#elif PSODA_GPU && __CUDA_ARCH__ > 800
+#define PSODA_SHARED_DOUBLES 384
+#else
+#define PSODA_SHARED_DOUBLES 240
 #endif

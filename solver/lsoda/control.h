@@ -1,17 +1,17 @@
 /* Per model: lsoda's choice of step size, order and method (Petzold 1983). */
 
-/* Steps before the first test for a switch of method, and between a switch and the next test. */
-#define PSODA_FIRST_SWITCH_WAIT 4
+/* Steps from the start, or a switch of method, to the next test for one; and how much longer than
+ * Adams' the steps of BDF must promise to be. Both are less where a fast mode plainly decays. */
 #define PSODA_SWITCH_WAIT 20
-/* BDF must promise steps this much longer than Adams'. */
-#define PSODA_BDF_ADVANTAGE (PSODA_CHEAP_MATRIX ? 2.0F : 5.0F)
+#define PSODA_FIRST_SWITCH_WAIT 4
+#define PSODA_BDF_ADVANTAGE(decays) ((decays) && PSODA_CHEAP_MATRIX ? 2.0F : 5.0F)
 /* Reviews in a row at the stability limit after which BDF is tried whatever it promises. */
 #define PSODA_STALL_REVIEWS (PSODA_CHEAP_MATRIX ? 6 : 12)
 /* Steps fall short of what the error estimate allows by these factors. Above order 8 the pass
  * over the history costs more than longer steps save, unless they are much longer. */
-#define PSODA_CAUTION 1.25F
+#define PSODA_CAUTION 1.3F
 #define PSODA_CAUTION_LOWER 1.35F
-#define PSODA_CAUTION_HIGHER(order) ((order) > 8 ? 1.45F : PSODA_CAUTION)
+#define PSODA_CAUTION_HIGHER(order) ((order) > 8 ? 1.65F : 1.42F)
 #define PSODA_CAUTION_AFTER_FAILURE 0.85F
 /* A ratio between these is not worth a change. */
 #define PSODA_LEAST_SHRINK 0.95F
@@ -31,10 +31,11 @@ PSODA_FN float ratio_for_error(float error, int order, float caution)
     return psoda_rough_divide(1.0F, caution * (root + 1e-6F));
 }
 
-/* The step ratio at which Adams of this order would reach its stability limit. */
+/* The step ratio at which Adams of this order would reach its stability limit. An estimate that is
+ * not of a decaying mode mostly overstates the largest eigenvalue. */
 PSODA_FN float ratio_for_stability(const lsoda_switching *switching, int order)
 {
-    return psoda_rough_divide(psoda_adams_stability[order],
+    return psoda_rough_divide(psoda_adams_stability[order] * (switching->decays ? 1.0F : 1.5F),
                               psoda_maxf(switching->stiffness, 1e-9F));
 }
 
@@ -80,9 +81,9 @@ PSODA_FN step_choice choose_order(solver_context *ctx, const family_trial *trial
         lower = ratio_for_error(top_row_norm(ctx) * psoda_error_below[trial->formula], order - 1,
                                 PSODA_CAUTION_LOWER);
     if (history->pending && order < highest)
-        higher =
-            ratio_for_error(correction_change_norm(&ctx->arrays) * psoda_error_above[trial->formula],
-                            order + 1, PSODA_CAUTION_HIGHER(order + 1));
+        higher = ratio_for_error(correction_change_norm(&ctx->arrays) *
+                                     psoda_error_above[trial->formula],
+                                 order + 1, PSODA_CAUTION_HIGHER(order + 1));
     if (!history->stiff) {
         const float stable = ratio_for_stability(switching, order);
         const bool held_back = stable < psoda_maxf(same, 1.25F) && order <= PSODA_MAX_BDF_ORDER;
@@ -116,11 +117,14 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
         /* An error estimate near rounding would send the system straight back. */
         return adams >= same && other_error > 10.0F * trial->rounding ? adams : 0.0F;
     }
+    /* A state that passes through zero inflates the estimate for a moment. */
+    if (!switching->decays && switching->held_back < 2)
+        return 0.0F;
     /* At the stability limit the error estimate is often noise, or a stiff component's ringing,
      * and then never shows what BDF could do. */
     if (trial->error <= trial->rounding || switching->peak_stiffness == 0.0F)
         return switching->held_back > 0 ? 2.0F : 0.0F;
-    if (other >= PSODA_BDF_ADVANTAGE * psoda_minf(same, stable))
+    if (other >= PSODA_BDF_ADVANTAGE(switching->decays) * psoda_minf(same, stable))
         return other;
     return switching->held_back >= PSODA_STALL_REVIEWS ? 1.0F : 0.0F;
 }
@@ -129,7 +133,7 @@ PSODA_FN void switch_method(solver_context *ctx, step_choice *choice)
 {
     family_state *family = &ctx->family;
     const psoda_settings *settings = ctx->arrays.settings;
-    const lsoda_switching restarted = {0.0F, 0.0F, PSODA_SWITCH_WAIT, 0};
+    const lsoda_switching restarted = {0.0F, 0.0F, PSODA_SWITCH_WAIT, 1, 0};
     family->history.stiff = !family->history.stiff;
     family->switching = restarted;
     family->corrector.shift = 0.0;
@@ -147,7 +151,10 @@ PSODA_FN step_choice review_order(solver_context *ctx, const family_trial *trial
     const int failures = ctx->health.failures;
     const float same = ratio_for_error(trial->error, order, PSODA_CAUTION);
     step_choice choice = {0.0F, order};
-    if (failures == 0 && family->switching.wait <= 0 && order <= PSODA_MAX_BDF_ORDER)
+    const int early = family->switching.decays && ctx->counts.switches == 0
+                          ? PSODA_SWITCH_WAIT - PSODA_FIRST_SWITCH_WAIT
+                          : 0;
+    if (failures == 0 && family->switching.wait <= early && order <= PSODA_MAX_BDF_ORDER)
         choice.ratio = ratio_for_switch(ctx, trial, same);
     if (choice.ratio > 0.0F) {
         switch_method(ctx, &choice);
@@ -214,6 +221,7 @@ PSODA_FN void family_conclude(solver_context *ctx, psoda_step step, const family
         const float estimate = psoda_rough_divide(trial->rate, (float)trial->leading);
         switching->peak_stiffness = psoda_maxf(estimate, switching->peak_stiffness);
         switching->stiffness = switching->peak_stiffness;
+        switching->decays = trial->decays;
     }
     ctx->clock.h = step.length;
     if (accepted) {

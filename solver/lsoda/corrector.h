@@ -14,6 +14,7 @@
 #define PSODA_MAX_JACOBIAN_AGE 50
 /* Slower convergence than this blames a kept Jacobian. */
 #define PSODA_POOR_CONTRACTION 0.05F
+#define PSODA_MOST_DOUBT 10.0F
 #define PSODA_UNKNOWN_CONTRACTION 0.7F
 
 typedef struct {
@@ -24,9 +25,11 @@ typedef struct {
     double gain;    /* from the solution of the linear system to a change in the correction */
     float rounding; /* a weighted norm below this is noise */
     float change;   /* the norm of the last iteration's change */
+    float doubt;    /* the last unresolved_residual */
     float rate;     /* the worst contraction seen in this attempt; 0 if none was */
     float error;    /* 1 is the tolerance */
     int iterations;
+    bool decays; /* the second change undid part of the first, as a fast decaying mode makes it */
     bool iterating;
     bool needs_matrix;
     bool fresh_jacobian;
@@ -90,8 +93,9 @@ PSODA_FN void lsoda_predict(solver_context *ctx, psoda_step step, family_trial *
     trial->t = psoda_time_at(&ctx->clock, step.length);
     trial->gamma = step.h * trial->leading;
     trial->rounding = (float)(100 * PSODA_EPSILON) * (float)size;
-    trial->change = trial->rate = trial->error = 0.0F;
+    trial->change = trial->doubt = trial->rate = trial->error = 0.0F;
     trial->iterations = 0;
+    trial->decays = false;
     trial->iterating = true;
     trial->needs_matrix = matrix_is_stale(ctx, trial->gamma);
     trial->fresh_jacobian = false;
@@ -134,15 +138,30 @@ PSODA_FN void lsoda_factor(solver_context *ctx, psoda_step step, family_trial *t
     corrector->shift = psoda_reciprocal(trial->gamma);
     corrector->contraction = PSODA_UNKNOWN_CONTRACTION;
     corrector->matrix_age = 0;
+    if (trial->fresh_jacobian)
+        corrector->doubtful = any_is_unresolved(a);
     trial->gain = -corrector->shift;
     trial->needs_matrix = false;
     if (matrix_factor(a, corrector->shift))
         trial->verdict = PSODA_BAD_PIVOT;
 }
 
+/* Near its atol, a state can sit where the model is far steeper than it is a tolerance away:
+ * sqrt(y) at 0, say. Newton's changes to it are then tiny however wrong it is, and only its
+ * residual shows that. So a large one must be seen to fall. */
+PSODA_FN bool residual_is_trusted(const solver_context *ctx, family_trial *trial)
+{
+    const float doubt = (float)unresolved_residual(&ctx->arrays, trial->iterations == 0);
+    const float fall = trial->iterations + 1 < PSODA_MAX_ITERATIONS ? 0.01F : 0.5F;
+    const bool trusted = doubt <= PSODA_MOST_DOUBT || doubt <= fall * trial->doubt;
+    trial->doubt = doubt;
+    return trusted;
+}
+
 /* Functional iteration always takes a second pass, unless the first changed nothing: their ratio
  * is the only estimate of stiffness that Adams has. */
-PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float change)
+PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float change, float total,
+                              bool trusted)
 {
     lsoda_corrector *corrector = &ctx->family.corrector;
     const bool first = trial->iterations++ == 0;
@@ -157,7 +176,10 @@ PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float ch
     const float remaining = change * psoda_minf(1.5F * corrector->contraction, 1.0F);
     const float share = remaining * psoda_error_here[trial->formula] * 2.0F *
                         (float)(ctx->family.history.order + 2);
-    const bool converged = noise || (share <= 1.0F && (!first || ctx->family.history.stiff));
+    const bool converged =
+        trusted && (noise || (share <= 1.0F && (!first || ctx->family.history.stiff)));
+    if (trial->iterations == 2)
+        trial->decays = trial->change - total > 0.5F * change;
     trial->iterating = !converged && trial->iterations < PSODA_MAX_ITERATIONS &&
                        change <= PSODA_HUGE_FLOAT && (first || rate <= 2.0F);
     trial->change = change;
@@ -172,12 +194,16 @@ PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *tr
     const solver_arrays *a = &ctx->arrays;
     const bool first = trial->iterations == 0;
     iteration_residual(a, step.h, first);
-    if (ctx->family.history.stiff)
+    bool trusted = true;
+    if (ctx->family.history.stiff) {
+        if (ctx->family.corrector.doubtful)
+            trusted = residual_is_trusted(ctx, trial);
         matrix_solve(a);
+    }
     PSODA_PHASE_BARRIER();
     const iteration_norms norms = iteration_apply(a, trial->gain, trial->leading, first);
     trial->error = (float)norms.correction * psoda_error_here[trial->formula];
-    judge_iteration(ctx, trial, (float)norms.change);
+    judge_iteration(ctx, trial, (float)norms.change, (float)norms.correction, trusted);
 }
 
 PSODA_FN psoda_verdict lsoda_decide(solver_context *ctx, family_trial *trial)

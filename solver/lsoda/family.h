@@ -33,9 +33,9 @@ PSODA_FN void family_start(solver_context *ctx, psoda_start known)
             : estimate_first_step(ctx);
     /* The first step is a guess, so the first review may correct it by much. */
     const family_state start = {{psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0},
-                                {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE},
+                                {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE, 0},
                                 {2, 0, 1e4F},
-                                {0.0F, 0.0F, PSODA_FIRST_SWITCH_WAIT, 0}};
+                                {0.0F, 0.0F, PSODA_SWITCH_WAIT, known.stiff, 0}};
     ctx->family = start;
     ctx->clock.h = length;
     history_start(&ctx->arrays, start.history.h);

@@ -239,7 +239,9 @@ void bind_solve(nb::module_ &module)
         .value("CHATTERING", PSODA_CHATTERING)
         .value("NEGATIVE_STATE", PSODA_NEGATIVE_STATE)
         .value("STOPPED_AT_ROOT", PSODA_STOPPED_AT_ROOT)
-        .value("STEADY", PSODA_STEADY);
+        .value("STEADY", PSODA_STEADY)
+        .value("PAUSED", PSODA_PAUSED)
+        .value("BAD_CELL", PSODA_BAD_CELL);
     bind_events(module);
     module.def("ended_well", [](psoda_ending ending) { return PSODA_ENDED_WELL(ending); });
     module.attr("OUTCOME_BYTES") = sizeof(psoda_outcome);

@@ -160,7 +160,7 @@ void psoda_analyse_graph(psoda_equations *equations, const psoda_graph *graph,
         rhs->stores.items[i].node = psoda_node_for(&algebra, f[i]);
 
     psoda_partials partials = {0};
-    if (psoda_derive(&algebra, f, info->n_states, &partials)) {
+    if (psoda_derive(&algebra, f, info->n_states, info->holds_values, &partials)) {
         info->jacobian = PSODA_JACOBIAN_EXACT;
         plan_exact_matrix(equations, &partials, options);
         store_partials(equations, &algebra, &partials);

@@ -18,9 +18,13 @@ struct psoda_equations {
     /* A graph. Without an exact Jacobian, the routines for derivatives are empty. */
     psoda_routine routines[PSODA_ROUTINE_COUNT];
     psoda_graph graph; /* as it was built; only to be read */
+    /* What lsoda uses, if the graph holds values fixed; else NULL. */
+    psoda_equations *held;
+    psoda_model_info described; /* of the two together */
 };
 
-/* Fills in the matrix, the routines and the info from a complete graph and checked options. */
+/* Fills in the matrix, the routines and the info from a complete graph and checked options.
+ * Derivatives pass through held values, unless info.holds_values is set already. */
 void psoda_analyse_graph(psoda_equations *equations, const psoda_graph *graph,
                          const psoda_model_options *options);
 

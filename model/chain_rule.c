@@ -200,6 +200,7 @@ psoda_term psoda_chain_rule(const psoda_algebra *algebra, int node, int operand,
     const psoda_node at = psoda_under(algebra, node);
     switch (at.op) {
     case PSODA_OP_ADD:
+    case PSODA_OP_HOLD:
     case PSODA_OP_TO_FLOAT:
         return weight;
     case PSODA_OP_NEGATE:

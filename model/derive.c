@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     const psoda_algebra *algebra;
     int n, n_nodes;
+    bool holding;
     node_facts *facts;
     PSODA_LIST(link) links, gradients;
     accumulator by_head, by_column;
@@ -43,14 +44,15 @@ typedef struct {
 static bool passes_on(const deriver *derive, psoda_node node, int operand)
 {
     return psoda_under(derive->algebra, node.operands[operand]).depends > PSODA_ON_PARAMS &&
-           psoda_is_differentiable(node.op, operand);
+           psoda_is_differentiable(node.op, operand) &&
+           !(derive->holding && node.op == PSODA_OP_HOLD);
 }
 
 /* Whether op is sure to be infinite or NaN when this operand is. */
 static bool shows_overflow(int op, int operand)
 {
     return op == PSODA_OP_ADD || op == PSODA_OP_SUBTRACT || op == PSODA_OP_NEGATE ||
-           op == PSODA_OP_PRODUCT || op == PSODA_OP_MULTIPLY ||
+           op == PSODA_OP_PRODUCT || op == PSODA_OP_MULTIPLY || op == PSODA_OP_HOLD ||
            (operand == 0 && (op == PSODA_OP_QUOTIENT || op == PSODA_OP_DIVIDE));
 }
 
@@ -176,11 +178,12 @@ static void find_gradient(deriver *derive, int head)
     facts->count = derive->gradients.count - facts->first;
 }
 
-bool psoda_derive(const psoda_algebra *algebra, const psoda_term *f, int n,
+bool psoda_derive(const psoda_algebra *algebra, const psoda_term *f, int n, bool holding,
                   psoda_partials *partials)
 {
     psoda_arena *arena = algebra->arena;
-    deriver derive = {.algebra = algebra, .n = n, .n_nodes = algebra->graph->n_nodes};
+    deriver derive = {
+        .algebra = algebra, .n = n, .n_nodes = algebra->graph->n_nodes, .holding = holding};
     derive.facts = PSODA_NEW(arena, node_facts, derive.n_nodes);
     derive.by_head.totals = PSODA_NEW(arena, psoda_term, derive.n_nodes);
     derive.by_column.totals = PSODA_NEW(arena, psoda_term, n + 1);

@@ -13,7 +13,7 @@ typedef PSODA_LIST(psoda_partial) psoda_partials;
 
 /* Lists, row by row, each derivative of f[0..n) that is not identically zero. Column n is time.
  * Returns false if that takes too many operations. */
-bool psoda_derive(const psoda_algebra *algebra, const psoda_term *f, int n,
+bool psoda_derive(const psoda_algebra *algebra, const psoda_term *f, int n, bool holding,
                   psoda_partials *partials);
 
 #endif

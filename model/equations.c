@@ -62,6 +62,7 @@ typedef struct {
     const psoda_graph *graph;     /* NULL for an opaque model */
     const psoda_reading *reading; /* of an opaque model */
     psoda_equations *equations;
+    bool holding;
 } request;
 
 static void *kept_array(psoda_arena *arena, const void *items, size_t count, size_t size)
@@ -99,7 +100,9 @@ static void analyse(psoda_arena *arena, void *data)
     equations->info.n_observables = options->n_observables;
     equations->storage = options->storage ? options->storage : PSODA_DEFAULT_STORAGE;
     if (asked->graph) {
-        equations->graph = kept_graph(arena, asked->graph);
+        equations->info.holds_values = asked->holding;
+        if (!asked->holding)
+            equations->graph = kept_graph(arena, asked->graph);
         psoda_analyse_graph(equations, asked->graph, options);
         return;
     }
@@ -110,7 +113,7 @@ static void analyse(psoda_arena *arena, void *data)
     psoda_analyse_opaque(equations, asked->reading->has_jacobian, options);
 }
 
-static psoda_status make_equations(request asked, psoda_equations **equations, psoda_error *error)
+static psoda_status make_one(request asked, psoda_equations **equations, psoda_error *error)
 {
     asked.equations = calloc(1, sizeof *asked.equations);
     if (!asked.equations)
@@ -121,6 +124,25 @@ static psoda_status make_equations(request asked, psoda_equations **equations, p
     else
         psoda_equations_free(asked.equations);
     return status;
+}
+
+static psoda_status make_equations(request asked, psoda_equations **equations, psoda_error *error)
+{
+    psoda_status status = make_one(asked, equations, error);
+    if (status != PSODA_OK || !asked.graph || !psoda_graph_holds_values(asked.graph))
+        return status;
+    psoda_equations *exact = *equations;
+    asked.holding = true;
+    status = make_one(asked, &exact->held, error);
+    if (status != PSODA_OK) {
+        psoda_equations_free(exact);
+        *equations = NULL;
+        return status;
+    }
+    /* Users see lsoda's matrix, and whether onestep can have an exact one. */
+    exact->described = exact->held->info;
+    exact->described.jacobian = exact->info.jacobian;
+    return PSODA_OK;
 }
 
 psoda_status psoda_equations_from_source(const char *source, const psoda_model_options *options,
@@ -138,7 +160,8 @@ psoda_status psoda_equations_from_source(const char *source, const psoda_model_o
         status = psoda_read_c(source, options, &reading, error);
     if (status != PSODA_OK)
         return status;
-    status = make_equations((request){options, reading.graph, &reading, NULL}, equations, error);
+    status =
+        make_equations((request){options, reading.graph, &reading, NULL, false}, equations, error);
     psoda_graph_free(reading.graph);
     free(reading.text);
     return status;
@@ -186,17 +209,20 @@ psoda_status psoda_equations_from_graph(const psoda_graph *graph,
     status = check_options(&full, error);
     if (status != PSODA_OK)
         return status;
-    return make_equations((request){&full, graph, NULL, NULL}, equations, error);
+    return make_equations((request){&full, graph, NULL, NULL, false}, equations, error);
 }
 
 void psoda_equations_free(psoda_equations *equations)
 {
-    if (equations)
+    while (equations) {
+        psoda_equations *held = equations->held;
         psoda_arena_free(&equations->arena);
-    free(equations);
+        free(equations);
+        equations = held;
+    }
 }
 
 const psoda_model_info *psoda_equations_info(const psoda_equations *equations)
 {
-    return &equations->info;
+    return equations->held ? &equations->described : &equations->info;
 }

@@ -51,6 +51,7 @@ bool psoda_graph_check_expr(psoda_graph *graph, psoda_expr x);
 psoda_status psoda_graph_check_complete(const psoda_graph *graph, psoda_error *error);
 
 bool psoda_graph_has_on_root(const psoda_graph *graph);
+bool psoda_graph_holds_values(const psoda_graph *graph);
 
 /* The node for op on operands that are in the graph (0 for those that op lacks), folded where
  * that keeps every IEEE result. 0 once the graph has failed. */

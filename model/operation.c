@@ -29,6 +29,7 @@ static const table_row table[PSODA_NODE_KINDS] = {
     [PSODA_OP_NEGATE] = PLAIN("-$0", 1, 0, false),
     [PSODA_OP_NOT] = TRUTH("psoda_not($0)", 1, false),
     [PSODA_OP_TO_FLOAT] = PLAIN("psoda_to_float($0)", 1, 4, false),
+    [PSODA_OP_HOLD] = PLAIN("$0", 1, 0, false),
     [PSODA_OP_FABS] = {{"fabs", "psoda_abs($0)", 1, 0, false, false}, fabs, NULL},
     [PSODA_OP_SQRT] = UNARY(sqrt, 9),
     [PSODA_OP_CBRT] = UNARY(cbrt, 20),
@@ -159,6 +160,8 @@ double psoda_operation_apply(int op, const double x[PSODA_MAX_OPERANDS])
         return -x[0];
     case PSODA_OP_TO_FLOAT:
         return (double)(float)x[0];
+    case PSODA_OP_HOLD:
+        return x[0];
     case PSODA_OP_ADD:
         return x[0] + x[1];
     case PSODA_OP_SUBTRACT:

@@ -30,6 +30,9 @@ enum {
 
 enum { PSODA_MAX_OPERANDS = 3 };
 
+/* In C source, the result of a function of this name is held. */
+#define PSODA_HOLD_NAME "psoda_hold"
+
 typedef struct {
     const char *name; /* in math.h, or NULL */
     const char *code; /* as emitted, with $0, $1 and $2 for the operands or a leaf's index */

@@ -133,3 +133,12 @@ psoda_status psoda_graph_check_complete(const psoda_graph *graph, psoda_error *e
         status = check_no_gaps(&graph->outputs[PSODA_OUTPUT_OBSERVABLES], "observable", error);
     return status == PSODA_OK ? check_on_root(graph, error) : status;
 }
+
+bool psoda_graph_holds_values(const psoda_graph *graph)
+{
+    for (int i = 1; i < graph->n_nodes; i++) {
+        if (graph->nodes[i].op == PSODA_OP_HOLD)
+            return true;
+    }
+    return false;
+}

@@ -191,6 +191,7 @@ static psoda_line follow_unary(psoda_pieces *pieces, int owner, int op, psoda_li
         return negated(pieces, a);
     case PSODA_OP_NOT:
         return step(NODE(NOT, psoda_line_truth(pieces, a), 0));
+    case PSODA_OP_HOLD:
     case PSODA_OP_TO_FLOAT: /* an edge that is off by a float's ulp is far better than none */
         return a;
     case PSODA_OP_FABS:

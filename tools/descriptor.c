@@ -36,14 +36,14 @@ static void print_info(FILE *file, const psoda_model_info *info)
     fprintf(file,
             "    .info = {.n_states = %d, .n_params = %d, .autonomous = %d,\n"
             "             .n_roots = %d, .n_observables = %d,\n"
-            "             .has_on_root = %d, .has_edges = %d,\n"
+            "             .has_on_root = %d, .has_edges = %d, .holds_values = %d,\n"
             "             .jacobian = %d, .matrix = %d, .nonzeros = %zu,\n"
             "             .rhs_cost = %.17g, .jacobian_cost = %.17g,\n"
             "             .factor_cost = %.17g, .solve_cost = %.17g},\n",
             info->n_states, info->n_params, info->autonomous, info->n_roots, info->n_observables,
-            info->has_on_root, info->has_edges, (int)info->jacobian, (int)info->matrix,
-            info->nonzeros, info->rhs_cost, info->jacobian_cost, info->factor_cost,
-            info->solve_cost);
+            info->has_on_root, info->has_edges, info->holds_values, (int)info->jacobian,
+            (int)info->matrix, info->nonzeros, info->rhs_cost, info->jacobian_cost,
+            info->factor_cost, info->solve_cost);
     if (info->opaque_reason) {
         fputs("    .info.opaque_reason = ", file);
         print_string(file, info->opaque_reason);

@@ -32,6 +32,7 @@ typedef enum {
     PSODA_OP_NEGATE,
     PSODA_OP_NOT,
     PSODA_OP_TO_FLOAT, /* (double)(float)x */
+    PSODA_OP_HOLD,     /* x, but a constant in lsoda's Newton matrix; see docs/graphs.md */
     PSODA_OP_FABS,
     PSODA_OP_SQRT,
     PSODA_OP_CBRT,

@@ -113,6 +113,7 @@ typedef struct {
     bool has_edges;            /* the graph shows jumps in t, at which the solver stops */
     const char *opaque_reason; /* why there is no graph; NULL if there is one */
     bool autonomous;
+    bool holds_values; /* the matrix described is lsoda's, which leaves out what is held */
     psoda_jacobian_kind jacobian;
     psoda_matrix_kind matrix;
     size_t nonzeros; /* of the Jacobian, as far as is known */

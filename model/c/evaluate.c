@@ -1,4 +1,6 @@
 /* Runs expressions. */
+#include <string.h>
+
 #include "model/c/machine.h"
 
 void psoda_c_descend(c_machine *machine, c_place place)
@@ -206,6 +208,14 @@ static c_value evaluate_assignment(c_machine *machine, const c_expression *assig
     return assignment->kind == C_POSTFIX ? old : value;
 }
 
+static c_value call_own(c_machine *machine, c_symbol *function, int count)
+{
+    const c_value result = psoda_c_call(machine, function, count);
+    const bool held = result.kind == C_DOUBLE && result.node && result.state == C_SET &&
+                      strcmp(function->name->text, PSODA_HOLD_NAME) == 0;
+    return held ? psoda_c_real_operation(machine, PSODA_OP_HOLD, &result, NULL) : result;
+}
+
 static c_value evaluate_call(c_machine *machine, const c_expression *call)
 {
     int count = 0;
@@ -215,7 +225,7 @@ static c_value evaluate_call(c_machine *machine, const c_expression *call)
     }
     machine->place = call->place;
     if (call->symbol->body)
-        return psoda_c_call(machine, call->symbol, count);
+        return call_own(machine, call->symbol, count);
     machine->arguments.count -= count;
     const c_value *arguments = count ? &machine->arguments.items[machine->arguments.count] : NULL;
     return psoda_c_call_library(machine, call, arguments, count);

@@ -21,6 +21,7 @@ static const syntax operators[PSODA_NODE_KINDS] = {
     [PSODA_OP_NEGATE] = {"-$0", PREFIX, {PREFIX}},
     [PSODA_OP_NOT] = {"!$0", COMPARISON, {PREFIX}},
     [PSODA_OP_TO_FLOAT] = {"(double)(float)$0", PREFIX, {PREFIX}},
+    [PSODA_OP_HOLD] = {PSODA_HOLD_NAME "($0)", PRIMARY, {ANY}},
     [PSODA_OP_ADD] = {"$0 + $1", SUM, {SUM, PRODUCT}},
     [PSODA_OP_SUBTRACT] = {"$0 - $1", SUM, {SUM, PRODUCT}},
     [PSODA_OP_MULTIPLY] = {"$0 * $1", PRODUCT, {PRODUCT, PREFIX}},
@@ -221,6 +222,9 @@ void psoda_emit_plain(psoda_text *text, const psoda_graph *graph)
                 "/* Written by polysoda, for STATES %d PARAMS %d ROOTS %d OBSERVABLES %d. */\n"
                 "#include <math.h>\n",
                 graph->n_states, graph->n_params, roots.count, observables.count);
+    if (psoda_graph_holds_values(graph))
+        psoda_print(text,
+                    "\nstatic inline double " PSODA_HOLD_NAME "(double x)\n{\n    return x;\n}\n");
     print_function(text, graph, "rhs", "f",
                    (psoda_outputs){.nodes = graph->derivatives, .count = graph->n_states});
     print_function(text, graph, "roots", "g", roots);

@@ -79,6 +79,8 @@ static void print_section(psoda_text *text, const psoda_equations *equations, co
                           unsigned variant)
 {
     const unsigned key = PSODA_VARIANT_KEY(variant);
+    if (equations->held && !(key & PSODA_KEY_ONESTEP))
+        equations = equations->held;
     const psoda_model_info *info = &equations->info;
     const psoda_matrix_form *form =
         key & PSODA_KEY_PIVOTED ? &equations->matrix.pivoted : &equations->matrix.best;

@@ -77,7 +77,7 @@ class Graph:
         """An operation with its meaning in C.
 
         The name is one from math.h, one of + - * / < <= > >= == !=, or "negate", "not", "and",
-        "or" or "to_float".
+        "or" or "to_float". "hold" gives x, but as a constant in lsoda's Newton matrix.
         """
         if y is None:
             return self._call("unary", (name,), x)

@@ -81,6 +81,7 @@ class ModelInfo:
     has_edges: bool
     opaque_reason: str | None
     autonomous: bool
+    holds_values: bool
     jacobian: str
     matrix: str
     nonzeros: int

@@ -61,6 +61,7 @@ nb::dict describe(const Model &model)
     FACT(has_on_root);
     FACT(has_edges);
     FACT(autonomous);
+    FACT(holds_values);
     FACT(jacobian);
     FACT(matrix);
     FACT(nonzeros);
@@ -130,6 +131,7 @@ psoda_op operation(const char *name, int operands)
         {"negate", PSODA_OP_NEGATE, 1},
         {"not", PSODA_OP_NOT, 1},
         {"to_float", PSODA_OP_TO_FLOAT, 1},
+        {"hold", PSODA_OP_HOLD, 1},
         {"+", PSODA_OP_ADD, 2},
         {"-", PSODA_OP_SUBTRACT, 2},
         {"*", PSODA_OP_MULTIPLY, 2},

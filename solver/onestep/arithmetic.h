@@ -21,12 +21,12 @@
             PSODA_END_PHASE();              \
     } while (0)
 
-/* Runs the statement with a constant in place of stage, which is from 1 up to count - 1. */
-#define PSODA_WITH_CONSTANT(constant, stage, count, statement) \
-    PSODA_UNROLL                                               \
-    for (int constant = 1; constant < (count); constant++) {   \
-        if (constant == (stage))                               \
-            statement;                                         \
+/* Runs the statement with the constant s in place of stage, which is from 1 up to count - 1. */
+#define PSODA_WITH_CONSTANT(stage, count, statement) \
+    PSODA_UNROLL                                     \
+    for (int s = 1; s < (count); s++) {              \
+        if (s == (stage))                            \
+            (statement);                             \
     }
 
 /* The sum of row[j] k[j] / row[0], for j below count. */

@@ -32,6 +32,7 @@ PSODA_FN bool uses_rosenbrock(const solver_context *ctx)
 /* How many explicit attempts cost as much as a Rosenbrock one; at least 1. */
 PSODA_FN float cost_ratio(const solver_arrays *a)
 {
+    /* NOLINTNEXTLINE(bugprone-integer-division): a guessed cost may be a rounded quotient */
     const float ratio = PSODA_ROSENBROCK_COST(PSODA_N(a)) / PSODA_EXPLICIT_COST(PSODA_N(a));
     return ratio > 1.0F ? ratio : 1.0F;
 }

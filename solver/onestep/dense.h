@@ -55,8 +55,12 @@ PSODA_FN void dense_evaluate(const solver_arrays *a, dense_formula dense, psoda_
         weights.of[j] = weight;
     }
     dense.scale *= -back;
-    PSODA_EACH_STATE (i, a)
+    /* Otherwise a loop over outputs would try to hold every stage in registers. */
+    PSODA_PHASE_BARRIER();
+    PSODA_EACH_STATE (i, a) {
         PSODA_AT(a, y, i) = kept_sum(a, dense, &weights, dense.count, i, PSODA_AT(a, state, i));
+        PSODA_END_COMPONENT(i);
+    }
 }
 
 /* Takes the interpolant's slope at the same place from f. */
@@ -74,6 +78,9 @@ PSODA_FN void dense_subtract_slope(const solver_arrays *a, dense_formula dense, 
         weights.of[j] = weight;
     }
     dense.scale *= -inverse_h;
-    PSODA_EACH_STATE (i, a)
+    PSODA_END_PHASE();
+    PSODA_EACH_STATE (i, a) {
         PSODA_AT(a, f, i) = kept_sum(a, dense, &weights, dense.count, i, PSODA_AT(a, f, i));
+        PSODA_END_COMPONENT(i);
+    }
 }

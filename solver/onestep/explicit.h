@@ -52,7 +52,7 @@ PSODA_FN psoda_verdict explicit_attempt(solver_context *ctx, psoda_step step, fa
         copy_state_to_y(a);
     PSODA_UNROLL_STAGES
     for (int stage = 0; stage < PSODA_EXPLICIT_STAGES; stage++) {
-        PSODA_WITH_CONSTANT(s, stage, PSODA_EXPLICIT_STAGES, explicit_combine(a, s, step.h, &norms))
+        PSODA_WITH_CONSTANT(stage, PSODA_EXPLICIT_STAGES, explicit_combine(a, s, step.h, &norms))
         if (stage > 0 || !has_slope)
             evaluate_rhs(ctx, psoda_time_at(&ctx->clock, PSODA_EXPLICIT.nodes[stage] * step.length),
                          a->y, a->f);

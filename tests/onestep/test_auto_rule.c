@@ -25,14 +25,14 @@ static psoda_plan plan_for(psoda_model_info info, psoda_method method, double rt
 }
 
 static const struct {
-    int n;
     double rtol;
+    int n;
     bool onestep_on_cpu, onestep_on_gpu, tight;
 } rows[] = {
-    {4, 1e-4, true, true, false},     {4, 1e-5, true, true, true},  {4, 1e-7, true, true, true},
-    {4, 1e-8, false, true, true},     {5, 1e-4, true, true, false}, {5, 1e-5, false, true, true},
-    {17, 1e-2, true, true, false},    {17, 1e-3, true, true, true}, {100, 1e-3, false, true, true},
-    {1000, 1e-3, false, false, true},
+    {1e-4, 4, true, true, false},     {1e-5, 4, true, true, true},  {1e-7, 4, true, true, true},
+    {1e-8, 4, false, true, true},     {1e-4, 5, true, true, false}, {1e-5, 5, false, true, true},
+    {1e-2, 17, true, true, false},    {1e-3, 17, true, true, true}, {1e-3, 100, false, true, true},
+    {1e-3, 1000, false, false, true},
 };
 
 START_TEST(family_and_order)

@@ -7,12 +7,12 @@
 /* Lanes may wait for each other before rare work, until the waiting has cost as much as the work.
  * Both are counted in lane-passes: one lane idle for one attempt. */
 #ifndef PSODA_REFILL_COST
-#define PSODA_REFILL_COST 64
+#define PSODA_REFILL_COST 24
 #endif
 /* Systems that are alike stay in phase if the whole warp refills together. A warp does so until
  * that idles more than this many lanes on average. */
 #ifndef PSODA_PATIENT_LANES
-#define PSODA_PATIENT_LANES 6
+#define PSODA_PATIENT_LANES (PSODA_IS_LSODA && PSODA_STATES > 3 ? 10 : 6)
 #endif
 
 /* A lane's system number, when it has none. */
@@ -102,7 +102,9 @@ __global__ void __launch_bounds__(32, PSODA_MIN_WARPS)
     solver_context ctx = {};
     double *scratch = job.scratch + PSODA_SCRATCH_LENGTH(PSODA_STATES) * PSODA_TILE * blockIdx.x;
     PSODA_PLACE_ARRAYS(&ctx.arrays, &job.settings, scratch, psoda_shared_tile, (int)threadIdx.x);
-    warp_state warp = {PSODA_WARP, 0, 0, 0, 0, true, false};
+    /* A small batch is spread thin, since lanes of one warp wait for each other's branches. */
+    const unsigned lanes = min((systems_in_pass(&job) + gridDim.x - 1) / gridDim.x, 32U);
+    warp_state warp = {(unsigned)((1ULL << lanes) - 1), 0, 0, 0, 0, true, false};
     unsigned system = PSODA_NO_SYSTEM;
     while (warp.live != 0) {
         const unsigned running = __ballot_sync(PSODA_WARP, ctx.health.ending == PSODA_RUNNING);

@@ -14,6 +14,9 @@
 #define SPIN_SECONDS 0.02
 #define NAP_NANOSECONDS 100000L
 
+#define SCHEDULERS 4 /* on a multiprocessor */
+#define SPREADING_BYTES ((size_t)256 << 20)
+
 static psoda_counters *device_counters(const psoda_gpu *gpu)
 {
     return (psoda_counters *)(void *)gpu->buffers[PSODA_CONTROL_BUFFER].data;
@@ -29,9 +32,15 @@ static size_t scratch_per_warp(const psoda_gpu_kernel *kernel)
     return kernel->needs.scratch * PSODA_WARP_LANES * sizeof(double);
 }
 
-static size_t warps_wanted(const psoda_gpu_kernel *kernel, size_t systems)
+/* Enough for every system; and for a small batch, one for each scheduler if scratch is cheap. */
+static size_t warps_wanted(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel, size_t systems)
 {
-    const size_t warps = (systems + PSODA_WARP_LANES - 1) / PSODA_WARP_LANES;
+    const size_t affordable = SPREADING_BYTES / (scratch_per_warp(kernel) + 1);
+    size_t warps = (size_t)gpu->multiprocessors * SCHEDULERS;
+    warps = warps < systems ? warps : systems;
+    warps = warps < affordable ? warps : affordable;
+    if (warps * PSODA_WARP_LANES < systems)
+        warps = (systems + PSODA_WARP_LANES - 1) / PSODA_WARP_LANES;
     return warps < kernel->resident_warps ? warps : kernel->resident_warps;
 }
 
@@ -44,7 +53,7 @@ static psoda_status launch_pass(psoda_gpu_run *run, size_t systems, psoda_error 
     PSODA_TRY(psoda_gpu_load(gpu, run->call, variant, error));
     const psoda_gpu_kernel *kernel = &gpu->kernels[variant];
     const size_t bytes = scratch_per_warp(kernel);
-    size_t warps = warps_wanted(kernel, systems);
+    size_t warps = warps_wanted(gpu, kernel, systems);
     if (bytes > 0) {
         warps = psoda_gpu_room(gpu, PSODA_SCRATCH_BUFFER, warps * bytes) / bytes;
         warps = warps > 0 ? warps : 1;
@@ -68,7 +77,7 @@ static bool next_pass_is_ready(const psoda_gpu_run *run)
     const psoda_gpu_kernel *kernel =
         &run->gpu->kernels[psoda_pass_variant(run->call, run->next_pass)];
     return kernel->function &&
-           warps_wanted(kernel, run->job.n_systems) * scratch_per_warp(kernel) <=
+           warps_wanted(run->gpu, kernel, run->job.n_systems) * scratch_per_warp(kernel) <=
                run->gpu->buffers[PSODA_SCRATCH_BUFFER].bytes;
 }
 

@@ -167,7 +167,8 @@ PSODA_FN void matrix_solve(const solver_arrays *a)
 PSODA_FN double matrix_norm(const solver_arrays *a)
 {
     psoda_size norm = PSODA_ZERO_SIZE;
-    PSODA_EACH_STATE (i, a) {
+    PSODA_UNROLL_MATRIX
+    for (int i = 0; i < PSODA_N(a); i++) {
         double sum = 0.0;
         PSODA_UNROLL_STATES
         PSODA_EACH_IN_ROW(a, i,

@@ -14,6 +14,9 @@
 #define PSODA_MAX_JACOBIAN_AGE 50
 /* Slower convergence than this blames a kept Jacobian. */
 #define PSODA_POOR_CONTRACTION 0.05F
+#ifndef PSODA_DOUBTS
+#define PSODA_DOUBTS 1
+#endif
 #define PSODA_MOST_DOUBT 10.0F
 #define PSODA_UNKNOWN_CONTRACTION 0.7F
 
@@ -53,21 +56,51 @@ PSODA_FN bool matrix_is_stale(const solver_context *ctx, double gamma)
                                          ctx->family.corrector.matrix_age >= PSODA_MAX_MATRIX_AGE);
 }
 
-PSODA_FN double advance_rows(const solver_context *ctx, double ratio, int top)
+PSODA_FN void describe_change(int pending, int order, double ratio, int top, history_change *change)
 {
-    const lsoda_history *history = &ctx->family.history;
-    int pending = history->pending;
     PSODA_PIN(pending);
-    history_change change;
-    change.accepted = history->pending != 0;
-    change.scale[0] = 1.0;
-    change.update[0] = psoda_update[0][pending];
+    change->accepted = pending != 0;
+    change->scale[0] = 1.0;
+    change->update[0] = psoda_update[0][pending];
     PSODA_UNROLL
     for (int j = 1; j <= top; j++) {
-        change.update[j] = psoda_update[j][pending];
-        change.scale[j] = j <= history->order ? change.scale[j - 1] * ratio : 0.0;
+        change->update[j] = psoda_update[j][pending];
+        change->scale[j] = j <= order ? change->scale[j - 1] * ratio : 0.0;
     }
-    return history_advance(&ctx->arrays, &change, top);
+}
+
+/* The highest orders are rare. Out of line, they cost an unrolled kernel neither the registers for
+ * their coefficients nor a copy of their code for each state. */
+PSODA_CALLED_FN state_prediction advance_state_at_high_order(double *low_rows, double *high_rows,
+                                                             int i, double correction, int pending,
+                                                             int order, double ratio)
+{
+    solver_arrays rows;
+    rows.low_rows = low_rows;
+    rows.high_rows = high_rows;
+    rows.n = PSODA_STATES;
+    history_change change;
+    describe_change(pending, order, ratio, PSODA_MAX_ADAMS_ORDER, &change);
+    return history_advance_state(&rows, &change, PSODA_MAX_ADAMS_ORDER, i, correction);
+}
+
+PSODA_FN double advance_rows(const solver_context *ctx, double ratio, int top)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const lsoda_history *history = &ctx->family.history;
+    if (PSODA_UNROLLED && top == PSODA_MAX_ADAMS_ORDER) {
+        psoda_size size = PSODA_ZERO_SIZE;
+        PSODA_EACH_STATE (i, a)
+            size = take_prediction(a, i,
+                                   advance_state_at_high_order(
+                                       a->low_rows, a->high_rows, i, PSODA_AT(a, correction, i),
+                                       history->pending, history->order, ratio),
+                                   size);
+        return psoda_size_value(size);
+    }
+    history_change change;
+    describe_change(history->pending, history->order, ratio, top, &change);
+    return history_advance(a, &change, top);
 }
 
 PSODA_FN void lsoda_predict(solver_context *ctx, psoda_step step, family_trial *trial)
@@ -78,7 +111,7 @@ PSODA_FN void lsoda_predict(solver_context *ctx, psoda_step step, family_trial *
     double size;
     if (step.demand <= PSODA_MAX_BDF_ORDER)
         size = advance_rows(ctx, ratio, PSODA_MAX_BDF_ORDER);
-    else if (step.demand <= 8)
+    else if (!PSODA_RARELY(step.demand > 8))
         size = advance_rows(ctx, ratio, 8);
     else
         size = advance_rows(ctx, ratio, PSODA_MAX_ADAMS_ORDER);
@@ -196,7 +229,7 @@ PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *tr
     iteration_residual(a, step.h, first);
     bool trusted = true;
     if (ctx->family.history.stiff) {
-        if (ctx->family.corrector.doubtful)
+        if (PSODA_DOUBTS && ctx->family.corrector.doubtful)
             trusted = residual_is_trusted(ctx, trial);
         matrix_solve(a);
     }

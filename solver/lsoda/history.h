@@ -28,13 +28,20 @@ PSODA_FN void history_start(const solver_arrays *a, psoda_real h)
     }
 }
 
-/* Applies the change to rows 0 to top of state i, and leaves them in z too. */
-PSODA_FN void history_change_state(const solver_arrays *a, const history_change *change, int top,
-                                   int i, psoda_real *z)
+typedef struct {
+    psoda_real start, y, slope; /* the state at the step's start; y and h y' at its end */
+} state_prediction;
+
+/* Applies the change to rows 0 to top of state i, and predicts from them. top is a constant, at
+ * least the old order and the new; which one does not alter the bits. */
+PSODA_FN state_prediction history_advance_state(const solver_arrays *a,
+                                                const history_change *change, int top, int i,
+                                                psoda_real pending)
 {
     const psoda_real zero = psoda_broadcast(0.0);
     const psoda_real distance = psoda_select(change->accepted, psoda_broadcast(1.0), zero);
-    const psoda_real correction = psoda_select(change->accepted, PSODA_AT(a, correction, i), zero);
+    const psoda_real correction = psoda_select(change->accepted, pending, zero);
+    psoda_real z[PSODA_ROWS];
     PSODA_UNROLL
     for (int j = 0; j <= top; j++)
         z[j] = PSODA_ROW(a, j, i);
@@ -44,37 +51,38 @@ PSODA_FN void history_change_state(const solver_arrays *a, const history_change 
         for (int j = top - 1; j >= k; j--)
             z[j] = psoda_fma(distance, z[j + 1], z[j]);
     }
-    z[0] = psoda_fma(change->update[0], correction, z[0]);
-    PSODA_ROW(a, 0, i) = z[0];
+    /* Sums start from +0, so that the signs of zeros in unused rows cannot show. */
+    state_prediction next = {psoda_fma(change->update[0], correction, z[0]), zero, zero};
     PSODA_UNROLL
-    for (int j = 1; j <= top; j++) {
-        z[j] = psoda_fma(change->update[j], correction, z[j]) * change->scale[j];
-        PSODA_ROW(a, j, i) = z[j];
+    for (int j = top; j > 0; j--) {
+        const psoda_real row = psoda_fma(change->update[j], correction, z[j]) * change->scale[j];
+        PSODA_ROW(a, j, i) = row;
+        next.y = psoda_sum(next.y, row);
+        next.slope = psoda_fma(psoda_broadcast(j), row, next.slope);
     }
+    PSODA_ROW(a, 0, i) = next.start;
+    next.y += next.start;
+    return next;
 }
 
-/* The one pass over the history in an attempt: applies the change, then sets the weights and
- * predicts y and the slope. top is a constant, at least the old order and the new; which one does
- * not alter the bits. Returns the weighted norm of y. */
+/* Sets y, the slope and the weight of state i, and adds it to the weighted norm of y. */
+PSODA_FN psoda_size take_prediction(const solver_arrays *a, int i, state_prediction next,
+                                    psoda_size size)
+{
+    const psoda_real weight = weight_at(a, i, next.start);
+    PSODA_AT(a, y, i) = next.y;
+    PSODA_AT(a, slope, i) = next.slope;
+    PSODA_AT(a, weight, i) = weight;
+    return psoda_size_max(size, next.y * weight);
+}
+
+/* The one pass over the history in an attempt. Returns the weighted norm of y. */
 PSODA_FN psoda_real history_advance(const solver_arrays *a, const history_change *change, int top)
 {
     psoda_size size = PSODA_ZERO_SIZE;
     PSODA_EACH_STATE (i, a) {
-        psoda_real z[PSODA_ROWS];
-        history_change_state(a, change, top, i, z);
-        /* Sums start from +0, so that the signs of zeros in unused rows cannot show. */
-        psoda_real y = psoda_broadcast(0.0);
-        psoda_real slope = psoda_broadcast(0.0);
-        PSODA_UNROLL
-        for (int j = top; j > 0; j--) {
-            y = psoda_sum(y, z[j]);
-            slope = psoda_fma(psoda_broadcast(j), z[j], slope);
-        }
-        const psoda_real weight = weight_at(a, i, z[0]);
-        PSODA_AT(a, y, i) = y + z[0];
-        PSODA_AT(a, slope, i) = slope;
-        PSODA_AT(a, weight, i) = weight;
-        size = psoda_size_max(size, PSODA_AT(a, y, i) * weight);
+        size = take_prediction(
+            a, i, history_advance_state(a, change, top, i, PSODA_AT(a, correction, i)), size);
         if (PSODA_UNROLLED && i % 4 == 3)
             PSODA_PHASE_BARRIER();
     }

@@ -105,8 +105,7 @@ PSODA_FN void driver_start(solver_context *ctx, double t0, const system_io *io, 
 #if PSODA_HAS(SUMMARIES)
     start_summaries(ctx);
 #endif
-    root_findings found;
-    found.changes = found.stops = false;
+    root_findings found = {{0}, false, false, false, 0.0};
     begin_segment(ctx, io, &found, start);
     if (settings->first_step > 0.0 && start.h == 0.0)
         clock->h = settings->first_step;
@@ -143,8 +142,7 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
                         bool reaches_output)
 {
     psoda_clock *clock = &ctx->clock;
-    root_findings found;
-    found.changes = found.stops = false;
+    root_findings found = {{0}, false, false, false, 0.0};
     double share = 1.0;
 #if PSODA_SCANS
     share = scan_step(ctx, io, step, &found);
@@ -156,7 +154,10 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
         PSODA_ROOTS > 0 && (found.changes || found.stops || ctx->health.ending != PSODA_RUNNING);
     clock->elapsed = end;
     if (PSODA_RARELY(reaches_output)) {
-        const double before = at_root ? psoda_min(clock->origin + cut, clock->horizon) : change;
+        /* An output that is as good as at a root sees its change. */
+        const double now = psoda_min(clock->origin + cut, clock->horizon);
+        const double doubt = 2 * (PSODA_ROOT_MARGIN * step.length + time_slack(now));
+        const double before = at_root ? now - (found.changes ? doubt : 0.0) : change;
         if (step.has_output)
             store_passed_outputs(ctx, io, step, before);
         else if (!at_root && !at_change)

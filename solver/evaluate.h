@@ -5,11 +5,14 @@
 PSODA_FN const double *model_argument(const solver_context *ctx, const double *y)
 {
     const solver_arrays *a = &ctx->arrays;
-    if (!PSODA_HAS(NONNEGATIVE))
-        return y;
+#if PSODA_HAS(NONNEGATIVE)
     PSODA_EACH_STATE (i, a)
         PSODA_AT(a, clipped, i) = psoda_max(a->settings->floors[i], PSODA_Y(y, i));
     return a->clipped;
+#else
+    (void)a;
+    return y;
+#endif
 }
 
 /* How far below zero, in atol, a non-negative state may go in one step, and in all. */

@@ -2,6 +2,9 @@
 
 #define PSODA_REVIEW_STEPS 256U
 #define PSODA_PACE_STEPS 4096U
+/* A run that has a rejection for every few steps is chattering at a jump, and is judged sooner. */
+#define PSODA_ROUGH_PACE_STEPS 512U
+#define PSODA_ROUGH_STEPS_PER_REJECTION 3U
 /* A jump in the model may need steps below the rounding of t, but not for longer than this. */
 #define PSODA_MAX_LOST_REVIEWS 4
 #define PSODA_MAX_FAILURES 50
@@ -38,18 +41,22 @@ PSODA_FN void give_up(solver_context *ctx, int ending)
         ctx->health.ending = ctx->health.saw_not_finite ? PSODA_NOT_FINITE : ending;
 }
 
-/* Too slow is a pace that would need a hundred budgets, in two windows running, and is not rising.
- */
-PSODA_FN void review_pace(solver_context *ctx)
+/* Too slow is a pace that would need a hundred budgets, in two windows of steps running, and is
+ * not rising. */
+PSODA_FN void review_pace(solver_context *ctx, unsigned window)
 {
     psoda_health *health = &ctx->health;
     const double covered = ctx->clock.origin - health->pace_mark;
-    const float pace = (float)(covered * psoda_rough_reciprocal(psoda_time_left(&ctx->clock)));
+    const float stretch =
+        window == PSODA_PACE_STEPS ? 1.0F : (float)PSODA_PACE_STEPS / PSODA_ROUGH_PACE_STEPS;
+    const float pace =
+        stretch * (float)(covered * psoda_rough_reciprocal(psoda_time_left(&ctx->clock)));
+    const float rise = window == PSODA_PACE_STEPS ? 1.01F : 1.1F;
     const float hopeless = PSODA_PACE_STEPS / (100.0F * (float)ctx->arrays.settings->max_steps);
     /* With an output every few steps, the outputs set the pace, and only while they last. */
-    const bool led_by_outputs = ctx->clock.to_output < covered * (4.0 / PSODA_PACE_STEPS);
-    if (ctx->counts.steps > PSODA_PACE_STEPS && pace < hopeless && health->pace < hopeless &&
-        pace <= 1.01F * health->pace && !led_by_outputs)
+    const bool led_by_outputs = ctx->clock.to_output * window < 4 * covered;
+    if (ctx->counts.steps > window && pace < hopeless && health->pace < hopeless &&
+        pace <= rise * health->pace && !led_by_outputs)
         give_up(ctx, PSODA_NO_PROGRESS);
     health->pace = led_by_outputs ? hopeless : pace;
     health->pace_mark = ctx->clock.origin;
@@ -72,8 +79,10 @@ PSODA_FN void review_health(solver_context *ctx, const system_io *io, psoda_step
     health->lost_reviews = lost ? health->lost_reviews + 1 : 0;
     if (health->lost_reviews >= PSODA_MAX_LOST_REVIEWS)
         give_up(ctx, PSODA_STEP_TOO_SMALL);
-    if (ctx->counts.steps % PSODA_PACE_STEPS == 0)
-        review_pace(ctx);
+    const bool rough = ctx->counts.rejections > ctx->counts.steps / PSODA_ROUGH_STEPS_PER_REJECTION;
+    const unsigned window = rough ? PSODA_ROUGH_PACE_STEPS : PSODA_PACE_STEPS;
+    if ((ctx->counts.steps & (window - 1)) == 0)
+        review_pace(ctx, window);
     if (ctx->counts.steps >= budget && health->ending == PSODA_RUNNING)
         health->ending = PSODA_STEP_BUDGET;
     health->saw_not_finite = 0;

@@ -22,17 +22,28 @@ PSODA_FN void copy_samples(const solver_arrays *a, int to, int from)
         *sample_of(a, to, k) = *sample_of(a, from, k);
 }
 
+PSODA_FN void sample_roots(const solver_context *ctx, double t, const double *visible, int row)
+{
+#if PSODA_ROOTS > 0
+    const solver_arrays *a = &ctx->arrays;
+    follow_ramps(ctx, t, 0.0);
+    model_roots(t, visible, a->given, a->values, a->work);
+    for (int k = 0; k < PSODA_ROOTS; k++)
+        *sample_of(a, row, k) = a->values[k];
+#else
+    (void)ctx;
+    (void)t;
+    (void)visible;
+    (void)row;
+#endif
+}
+
 /* Fills a row from y, at the model's time t. */
 PSODA_FN void take_sample(const solver_context *ctx, double t, int row)
 {
     const solver_arrays *a = &ctx->arrays;
     const double *visible = model_argument(ctx, a->y);
-#if PSODA_ROOTS > 0
-    follow_ramps(ctx, t, 0.0);
-    model_roots(t, visible, a->given, a->values, a->work);
-    for (int k = 0; k < PSODA_ROOTS; k++)
-        *sample_of(a, row, k) = a->values[k];
-#endif
+    sample_roots(ctx, t, visible, row);
     if (watched_count(a) > PSODA_ROOTS)
         observe_at(ctx, t, visible);
     for (int k = PSODA_ROOTS; k < watched_count(a); k++)

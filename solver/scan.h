@@ -7,6 +7,7 @@
 #define PSODA_FIRST_REACH 1e-4
 /* An interval this short, as a share of the step, holds a jump, and is taken as it is. */
 #define PSODA_SHORTEST_REACH 1e-9
+#define PSODA_PROBE_SHARE 1e-3
 
 PSODA_FN bool samples_are_resolved(const solver_arrays *a)
 {
@@ -23,6 +24,7 @@ PSODA_FN bool samples_are_resolved(const solver_arrays *a)
 typedef struct {
     double from, to; /* shares of the step */
     double shortest; /* the width at which halving stops */
+    double probe;    /* for root_findings */
     bool smooth;     /* the samples resolved it */
     bool halved;
     bool ends_at_root;
@@ -52,13 +54,14 @@ PSODA_FN bool settle_interval(solver_context *ctx, psoda_step step, scan_interva
     part->halved = false;
 #if PSODA_ROOTS > 0
     int row = 1;
-    while (row < PSODA_SAMPLES && !any_has_crossed(&ctx->arrays, row))
+    while (row < PSODA_SAMPLES && !any_has_crossed(&ctx->arrays, row, false))
         row++;
     if (PSODA_RARELY(row < PSODA_SAMPLES)) {
         const double spacing = width / PSODA_LAST_SAMPLE;
         const double high = row == PSODA_LAST_SAMPLE ? part->to : part->from + row * spacing;
         part->to = locate_root(ctx, step, row, part->from + (row - 1) * spacing, high);
         part->ends_at_root = true;
+        part->probe = PSODA_PROBE_SHARE * (part->smooth ? width : 1.0) * step.length;
         return false;
     }
 #endif
@@ -72,7 +75,7 @@ PSODA_FN double scan_step(solver_context *ctx, const system_io *io, psoda_step s
 {
     const solver_arrays *a = &ctx->arrays;
     const double inverse_length = psoda_reciprocal(step.length);
-    scan_interval part = {0.0, 0.0, PSODA_SHORTEST_REACH, true, false, false};
+    scan_interval part = {0.0, 0.0, PSODA_SHORTEST_REACH, 0.0, true, false, false};
     if (ctx->events.reach == 0.0)
         ctx->events.reach = PSODA_FIRST_REACH * step.length;
     while (part.from < 1.0 && !found->changes && !found->stops &&
@@ -96,10 +99,14 @@ PSODA_FN double scan_step(solver_context *ctx, const system_io *io, psoda_step s
         const psoda_clock *clock = &ctx->clock;
         const double t =
             psoda_min(clock->origin + (clock->elapsed + part.to * step.length), clock->horizon);
-        if (PSODA_RARELY(part.ends_at_root))
-            reach_roots(ctx, io, PSODA_LAST_SAMPLE, t, part.smooth, found);
-        else
-            follow_sides(ctx, PSODA_LAST_SAMPLE);
+        if (PSODA_RARELY(part.ends_at_root)) {
+            found->smooth = part.smooth;
+            found->probe = part.probe;
+            reach_roots(ctx, io, PSODA_LAST_SAMPLE, t, found);
+        } else {
+            for (int k = 0; k < PSODA_ROOTS; k++)
+                follow_side(ctx, PSODA_LAST_SAMPLE, k);
+        }
 #else
         (void)io;
 #endif

@@ -68,10 +68,16 @@ PSODA_FN double follow_line(solver_context *ctx, schedule_table table, unsigned 
     double next = occurrence(clock, line, begun);
     if (line->kind == PSODA_INFUSION) {
         const double over = occurrences_by(clock, line, line->duration, until);
-        PSODA_AT(a, inflow, line->index) += (begun - over) * line->value;
-        ctx->events.infusing |= begun > over;
-        if (begun > over)
-            next = psoda_min(occurrence(clock, line, over) + line->duration, next);
+        if (begun > over) {
+            const double start = occurrence(clock, line, over);
+            const double end = start + line->duration;
+            /* The dose stays whole where a large t rounds the duration. */
+            const double scale =
+                end > start && end < PSODA_INFINITY ? line->duration / (end - start) : 1.0;
+            PSODA_AT(a, inflow, line->index) += (begun - over) * scale * line->value;
+            ctx->events.infusing = 1;
+            next = psoda_min(psoda_min(end, PSODA_HUGE), next);
+        }
         /* One that is shorter than the rounding of t still delivers its dose. */
         if (begun > before && begun == over &&
             occurrence(clock, line, begun - 1.0) >= clock->origin)
@@ -94,6 +100,7 @@ PSODA_FN double follow_line(solver_context *ctx, schedule_table table, unsigned 
 PSODA_FN double follow_table(solver_context *ctx, schedule_table table, schedule_cursor *cursor,
                              double from, double until)
 {
+    const schedule_cursor old = *cursor;
     double next = PSODA_INFINITY;
     for (; cursor->next < table.count; cursor->next++) {
         const psoda_change *line = &table.lines[cursor->next];
@@ -104,11 +111,16 @@ PSODA_FN double follow_table(solver_context *ctx, schedule_table table, schedule
         /* Working through a schedule is progress, however slow. */
         ctx->health.pace = PSODA_HUGE_FLOAT;
     }
-    for (unsigned at = cursor->oldest; at < cursor->next; at++) {
+    cursor->oldest = cursor->over = cursor->next;
+    for (unsigned at = old.oldest;; at++) {
+        at = at == old.over ? old.next : at;
+        if (at >= cursor->next)
+            break;
         const double again = follow_line(ctx, table, at, from, until);
-        if (at == cursor->oldest && again == PSODA_INFINITY &&
-            !(table.lines[at].kind == PSODA_INFUSION && table.lines[at].duration == PSODA_INFINITY))
-            cursor->oldest++;
+        if (again < PSODA_INFINITY) {
+            cursor->oldest = at < cursor->oldest ? at : cursor->oldest;
+            cursor->over = at + 1;
+        }
         next = psoda_min(again, next);
     }
     return next;
@@ -116,7 +128,7 @@ PSODA_FN double follow_table(solver_context *ctx, schedule_table table, schedule
 
 PSODA_FN void start_schedule(solver_context *ctx)
 {
-    const schedule_cursor first = {0, 0};
+    const schedule_cursor first = {0, 0, 0};
     ctx->events.shared = ctx->events.own = first;
     ctx->events.done_until = -PSODA_INFINITY;
     ctx->events.ramping = 0;

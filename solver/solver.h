@@ -33,6 +33,8 @@
 #include "solver/samples.h"
 #if PSODA_ROOTS > 0
 #include "solver/roots.h"
+
+#include "solver/actions.h"
 #endif
 #if PSODA_HAS(SUMMARIES)
 #include "solver/summaries.h"

@@ -10,8 +10,10 @@
 #define PSODA_SAMPLES 5
 #define PSODA_SAMPLE_ROWS (PSODA_SAMPLES + 2)
 #define PSODA_WATCHED(n) (PSODA_ROOTS + (PSODA_HAS(SUMMARIES) ? PSODA_QUANTITIES(n) : 0))
-#define PSODA_ROOT_NOTES 7
+#define PSODA_ROOT_NOTES 8
 #define PSODA_TOTALS 5
+/* Roots within this share of a step are simultaneous. */
+#define PSODA_ROOT_MARGIN 1e-12
 
 #define PSODA_IF(condition, length) ((condition) ? (length) : 0)
 #define PSODA_EVENT_ARRAYS(ARRAY, n)                                                              \
@@ -39,9 +41,9 @@
 #define PSODA_HOME_totals PSODA_HOME(PSODA_STRIDED)
 #define PSODA_HOME_anchor PSODA_HOME(PSODA_STRIDED)
 
-/* Lines before oldest are over; lines from next on have not begun. */
+/* Only lines from oldest up to over may still be at work; lines from next on have not begun. */
 typedef struct {
-    unsigned oldest, next;
+    unsigned oldest, over, next;
 } schedule_cursor;
 
 typedef struct {
@@ -67,4 +69,6 @@ typedef struct {
 typedef struct {
     int fired[PSODA_ROOTS + 1]; /* 1 for each root whose action is to change the system */
     bool changes, stops;
+    bool smooth;  /* g passed through zero, and did not jump over it */
+    double probe; /* a short time on g's own scale; 0 if a change brought the roots about */
 } root_findings;

@@ -102,7 +102,8 @@ PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
                             a->supplied_dfdt, a->settings->user);
     if (PSODA_MATRIX != PSODA_DENSE)
         matrix_clear(a);
-    PSODA_EACH_STATE (i, a)
+    PSODA_UNROLL_MATRIX
+    for (int i = 0; i < n; i++)
         PSODA_EACH_IN_ROW(a, i, PSODA_AT(a, matrix, slot) = a->supplied[i * n + j])
 }
 
@@ -119,8 +120,36 @@ PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
 
 #endif
 
+#if PSODA_HAS(NONNEGATIVE) && PSODA_JACOBIAN != PSODA_DIFFERENCES
+#define PSODA_DROP_IF_CLIPPED(slot, j)               \
+    if (PSODA_AT(a, y, j) < PSODA_AT(a, clipped, j)) \
+        PSODA_AT(a, matrix, slot) = 0.0;
+#define PSODA_NO_ROW_END(row, diagonal)
+
+/* The model does not feel a state that it sees as zero, however steep it is just above zero. */
+PSODA_FN void drop_clipped_columns(const solver_arrays *a)
+{
+#if PSODA_ROLLED_SPARSE
+    for (int slot = 0; slot < PSODA_SPARSE_SLOTS; slot++)
+        PSODA_DROP_IF_CLIPPED(slot, sparse_columns[slot])
+#elif PSODA_MATRIX == PSODA_SPARSE
+    PSODA_SPARSE_NONZEROS(PSODA_DROP_IF_CLIPPED, PSODA_NO_ROW_END)
+#else
+    PSODA_EACH_STATE (j, a) {
+        const int last = psoda_min_int(j + PSODA_BELOW(PSODA_N(a)), PSODA_N(a) - 1);
+        PSODA_UNROLL_MATRIX
+        for (int i = psoda_max_int(j - PSODA_ABOVE(PSODA_N(a)), 0); i <= last; i++)
+            PSODA_DROP_IF_CLIPPED(PSODA_SLOT_IN(PSODA_N(a), i, j), j)
+    }
+#endif
+}
+#endif
+
 PSODA_FN void evaluate_jacobian(solver_context *ctx, double t, double step_length)
 {
     fill_jacobian(ctx, t, step_length);
+#if PSODA_HAS(NONNEGATIVE) && PSODA_JACOBIAN != PSODA_DIFFERENCES
+    drop_clipped_columns(&ctx->arrays);
+#endif
     ctx->counts.jacobians++;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tests/support/cuda_buffers.h"
+#include "tests/support/events.h"
 #include "tests/support/models.h"
 
 enum { SYSTEMS = 37, OUTPUTS = 50, FAILING = 5, MORE_THAN_THE_LANES = 300007 };
@@ -100,6 +101,69 @@ START_TEST(lanes_refill)
 }
 END_TEST
 
+/* Doses fill y[0], a root halves it, and y[1] is as stiff as p[0] makes it. */
+static const test_model eventful = {
+    .rhs = RHS("f[0] = p[1] - y[0] + (t > 0.5 ? 1 : 0); f[1] = p[0]*(y[0] - y[1]);\n")
+        ROOTS("g[0] = y[0] - 4; g[1] = sin(9*t);\n") ON_ROOT("if (fired[0]) y[0] /= 2;\n")
+            OBSERVE("values[0] = y[0] + y[1];\n"),
+    .options = {.n_states = 2, .n_params = 2, .n_roots = 2, .n_observables = 1}};
+
+static psoda_batch eventful_batch(size_t first, size_t count)
+{
+    static const int quantities[] = {2, 0};
+    static const double y0[] = {0, 0};
+    static const psoda_change table[] = {{0, PSODA_LINEAR_PARAM, 1, .value = 0},
+                                         {3, PSODA_LINEAR_PARAM, 1, .value = 3}};
+    double *params = test_allocate(2 * count, sizeof(double));
+    psoda_change *lines = test_allocate(2 * count, sizeof(psoda_change));
+    unsigned *time_counts = test_allocate(count, sizeof(unsigned));
+    for (size_t k = 0, i = first; k < count; k++, i++) {
+        params[2 * k] = i == FAILING ? NAN : pow(10, (double)(i % 8));
+        lines[2 * k] = (psoda_change){0, PSODA_BOLUS, 0, 1, .period = 0.3 + 0.01 * (double)i};
+        if (i % 2)
+            lines[2 * k + 1] = (psoda_change){1, PSODA_INFUSION, 0, 2, .duration = 1};
+        time_counts[k] = OUTPUTS - i % 3;
+    }
+    psoda_batch batch = {
+        .n_systems = count,
+        .n_times = OUTPUTS,
+        .shared = {y0, .times = test_even_times(0, 4, OUTPUTS), .schedule = table, .n_changes = 2},
+        .per_system = {.params = params, .schedule = lines, .n_changes = 2},
+        .time_counts = time_counts,
+        .columns = quantities,
+        .n_columns = 2,
+        .final_y = test_allocate(2 * count, sizeof(double)),
+        .summarised = quantities,
+        .n_summarised = 2,
+        .summaries = test_allocate(2 * count, sizeof(psoda_summary))};
+    give_event_buffers(&batch, 2, 3);
+    return batch;
+}
+
+/* Every feature at once, with full event buffers. A system alone has the bits that it has among
+ * neighbours which are handed on, restart and fail at other times. */
+START_TEST(schedules_roots_and_summaries)
+{
+    const test_solver solver = open_in_mode(eventful, _i);
+    psoda_options options = loose;
+    options.root_rules = (psoda_root_rule[]){{.direction = 1}, {.action = PSODA_ROOT_RECORD}};
+    options.nonnegative = (int[]){0, 1};
+    options.n_nonnegative = 2;
+    options.steady_time = 100;
+    const psoda_batch batch = eventful_batch(0, SYSTEMS);
+    const test_result together = test_solve(solver, batch, options);
+    for (size_t i = 0; i < SYSTEMS; i++)
+        assert_ending("events", &together, i, i == FAILING ? PSODA_NOT_FINITE : PSODA_SUCCESS);
+    for (size_t i = 0; i < SYSTEMS; i += 7) {
+        const psoda_batch one = eventful_batch(i, 1);
+        const test_result alone = test_solve(solver, one, options);
+        ck_assert(test_same_system(&alone, 0, &together, i));
+        ck_assert(*one.event_counts == batch.event_counts[i] && *one.event_counts > 10);
+        ck_assert_mem_eq(one.summaries, batch.summaries + 2 * i, 2 * sizeof(psoda_summary));
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("kernel_paths");
@@ -108,5 +172,6 @@ Suite *test_suite(void)
     test_add_loop(suite, large_model_rolled, LSODA_GRAPH | LSODA_OPAQUE | ONESTEP_GRAPH,
                   storage_modes());
     test_add_loop(suite, lanes_refill, LSODA_GRAPH | ONESTEP_GRAPH, storage_modes());
+    test_add_loop(suite, schedules_roots_and_summaries, EVENT_VARIANTS, storage_modes());
     return suite;
 }

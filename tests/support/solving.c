@@ -20,8 +20,11 @@ psoda_model *test_read_model(const test_model *model)
     const test_variant *variant = test_current();
     psoda_model_options options = model->options;
     if (!variant->opaque)
-        options = (psoda_model_options){
-            .n_states = options.n_states, .n_params = options.n_params, .storage = options.storage};
+        options = (psoda_model_options){.n_states = options.n_states,
+                                        .n_params = options.n_params,
+                                        .n_roots = options.n_roots,
+                                        .n_observables = options.n_observables,
+                                        .storage = options.storage};
     options.opaque = variant->opaque;
     if (options.storage == PSODA_STORAGE_DEFAULT)
         options.storage = test_storage();
@@ -72,6 +75,8 @@ test_result test_give_outputs(test_solver solver, psoda_batch *batch)
     test_result result = {.n_systems = batch->n_systems,
                           .n_times = batch->n_times,
                           .n_states = (size_t)psoda_model_describe(solver.model)->n_states};
+    if (batch->columns)
+        result.n_states = batch->n_columns;
     const size_t outcome_bytes = result.n_systems * sizeof(psoda_outcome);
     batch->y = result.y = test_allocate(output_bytes(&result), 1);
     batch->outcomes = result.outcomes = test_allocate(outcome_bytes, 1);

@@ -6,5 +6,11 @@
 #define JACOBIAN(body)                                                                        \
     "void jacobian(double t, const double *y, const double *p, double *dfdy, double *dfdt)\n" \
     "{\n" body "}\n"
+#define ROOTS(body) \
+    "void roots(double t, const double *y, const double *p, double *g)\n{\n" body "}\n"
+#define ON_ROOT(body) \
+    "void on_root(double t, const int *fired, double *y, double *p)\n{\n" body "}\n"
+#define OBSERVE(body) \
+    "void observe(double t, const double *y, const double *p, double *values)\n{\n" body "}\n"
 
 #endif

@@ -17,6 +17,7 @@ from ._graph import Graph
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
+    from ._cantera import Reactor
     from ._result import Result
 
 Choice = TypeVar("Choice", bound=enum.Enum)

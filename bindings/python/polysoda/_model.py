@@ -229,6 +229,24 @@ class Model:
         _tracing.trace(graph, function, roots, on_root, observe)
         return cls.from_graph(graph, **options)
 
+    @staticmethod
+    def from_cantera(
+        mechanism: Any,
+        phase: str | None = None,
+        *,
+        constant: str = "pressure",
+        ignition: bool = False,
+        **options: Unpack[ModelOptions],
+    ) -> Reactor:
+        """An adiabatic ideal-gas reactor, from a Cantera file or Solution.
+
+        y is the mass fractions, then T in K. p is the pressure in Pa, or with constant="volume"
+        the density in kg/m^3. ignition adds a parameter, the temperature at which a system stops.
+        """
+        from ._cantera import Reactor
+
+        return Reactor._load(mechanism, phase, constant, ignition, options)
+
     def to_c(self) -> str:
         """The model as a C file, for from_c or for polysoda_add_model in CMake."""
         return self._handle.write_source()

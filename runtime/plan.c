@@ -40,7 +40,9 @@ static psoda_method preferred_family(const psoda_model_info *info, double rtol, 
     const double ratio = stiff_step_cost_ratio(info);
     const double tightest_on_cpu = info->n_states <= 4 ? 3e-8 : 3e-5;
     const bool pays = device == PSODA_DEVICE_CUDA ? ratio < 8 : ratio < 4 && rtol > tightest_on_cpu;
-    return has_onestep(info) && pays ? PSODA_METHOD_ONESTEP : PSODA_METHOD_LSODA;
+    /* A model that holds values has an exact matrix far dearer than the one described. */
+    return has_onestep(info) && !info->holds_values && pays ? PSODA_METHOD_ONESTEP
+                                                            : PSODA_METHOD_LSODA;
 }
 
 static psoda_method other_family(psoda_method family)

@@ -1,5 +1,5 @@
-/* An edge counts only while its node can reach a derivative. So a pulse train that is switched
- * off, as by `t < 168 && fmod(t, 24) < 1`, does not go on stopping the solver. */
+/* An edge counts only while its node can reach a derivative or a root. So a pulse train that is
+ * switched off, as by `t < 168 && fmod(t, 24) < 1`, does not go on stopping the solver. */
 #include "model/edges.h"
 
 #include <math.h>
@@ -62,6 +62,9 @@ static void find_what_matters(finder *find)
     const psoda_pieces *pieces = &find->pieces;
     for (int i = 0; i < find->pieces.model->n_states; i++)
         find->matters[find->pieces.model->derivatives[i]] = psoda_piece_number(pieces, 1.0);
+    const psoda_outputs *roots = &pieces->model->outputs[PSODA_OUTPUT_ROOTS];
+    for (int k = 0; k < roots->count; k++)
+        find->matters[roots->nodes[k]] = psoda_piece_number(pieces, 1.0);
     for (int i = find->pieces.model->n_nodes - 1; i > 0; i--) {
         for (int k = 0; k < PSODA_MAX_OPERANDS && find->matters[i]; k++) {
             const int operand = find->pieces.model->nodes[i].operands[k];

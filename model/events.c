@@ -64,7 +64,7 @@ void psoda_analyse_events(psoda_equations *equations, const psoda_graph *graph)
         make_routine(arena, graph, psoda_list_changes(arena, graph), true);
     routines[PSODA_ROUTINE_OBSERVE] = make_routine(
         arena, graph, psoda_list_stores(arena, observables->nodes, observables->count), false);
-    if (!equations->info.autonomous)
+    if (!equations->info.autonomous || roots->count > 0)
         routines[PSODA_ROUTINE_NEXT_EDGE] = make_next_edge(arena, graph);
     equations->info.has_on_root = psoda_graph_has_on_root(graph);
     equations->info.has_edges = routines[PSODA_ROUTINE_NEXT_EDGE].stores.count > 0;

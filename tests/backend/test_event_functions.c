@@ -126,6 +126,20 @@ START_TEST(emitted_functions_agree_with_the_c_compiler)
 }
 END_TEST
 
+START_TEST(a_jump_in_a_root_is_an_edge)
+{
+    const char *source = "void rhs(double t, const double *y, const double *p, double *f)\n"
+                         "{ f[0] = 1; }\n"
+                         "void roots(double t, const double *y, const double *p, double *g)\n"
+                         "{ g[0] = t >= 5 ? 1 : -1; }\n";
+    const psoda_model_options options = {.n_states = 1, .n_roots = 1};
+    psoda_model *model;
+    ck_assert_int_eq(psoda_model_from_source(source, &options, &model, NULL), PSODA_OK);
+    ck_assert(psoda_model_describe(model)->autonomous && psoda_model_describe(model)->has_edges);
+    psoda_model_free(model);
+}
+END_TEST
+
 START_TEST(time_in_a_root_leaves_a_model_autonomous)
 {
     psoda_model *model;
@@ -270,6 +284,7 @@ Suite *test_suite(void)
     Suite *suite = test_create_suite("event functions");
     test_add_loop(suite, emitted_functions_agree_with_the_c_compiler, AUTO_GRAPH,
                   2 * COUNT(models));
+    test_add(suite, a_jump_in_a_root_is_an_edge, AUTO_GRAPH);
     test_add(suite, time_in_a_root_leaves_a_model_autonomous, AUTO_GRAPH);
     test_add_loop(suite, written_events_compile_and_read_back, AUTO_GRAPH, 2);
     test_add(suite, an_opaque_model_gives_its_own_source, AUTO_GRAPH);

@@ -6,11 +6,13 @@ from ._expressions import Expr, TraceError
 from ._graph import Graph
 from ._model import Model, ModelInfo, RootRule
 from ._result import Report, Result, Summary
+from ._sbml.model import ConstraintWarning
 from ._schedule import Change
 from ._solve import FailureWarning, solve
 
 __all__ = [
     "Change",
+    "ConstraintWarning",
     "Ending",
     "Expr",
     "FailureWarning",

@@ -50,6 +50,11 @@ def _runs_backwards(batch: Batch) -> Array:
     return np.atleast_1d(last < t0)
 
 
+def scheduled_params(model: Model, schedule: Sequence[Change] | None) -> list[int]:
+    kinds = (_core.ChangeKind.set_param, _core.ChangeKind.linear_param)
+    return [model._param_index(change.target) for change in schedule or () if change.kind in kinds]
+
+
 def add_schedule(
     call: dict[str, Any], batch: Batch, model: Model, schedule: Any, breakpoints: Any
 ) -> None:

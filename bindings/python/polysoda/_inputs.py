@@ -100,7 +100,7 @@ class Batch:
             if default is None and length > 0:
                 raise ValueError(f"{name} is missing, and the model has no default for it")
             value = default if length > 0 else np.empty(0)
-        elif type(value) not in PLAIN and _has_named_columns(value, names):
+        elif type(value) not in PLAIN and has_named_columns(value, names):
             value = self._stack(name, value, names or (), default)
         return self.add_rows(name, name, value, length)
 
@@ -125,7 +125,7 @@ class Batch:
         return memory.xp.stack([memory.xp.broadcast_to(x, (self.n_systems,)) for x in placed], 1)
 
 
-def _has_named_columns(value: Any, names: Sequence[str] | None) -> bool:
+def has_named_columns(value: Any, names: Sequence[str] | None) -> bool:
     """A dict, or a pandas table with labels that could be the model's names."""
     if isinstance(value, Mapping):
         return True

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import numpy as np
@@ -132,6 +134,8 @@ class Model:
     scratch memory until it is deleted or released.
     """
 
+    root_names: tuple[str, ...] | None = None  # of an SBML model's events and constraints
+
     def __init__(
         self, equations: str | Graph, c_options: dict[str, Any], **options: Unpack[ModelOptions]
     ) -> None:
@@ -247,17 +251,53 @@ class Model:
 
         return Reactor._load(mechanism, phase, constant, ignition, options)
 
+    @staticmethod
+    def from_sbml(source: str | os.PathLike[str], *, storage: str | None = None) -> Model:
+        """From an SBML file, which may be compressed, or from its text. Needs python-libsbml.
+
+        y0 and params default to the file's. As dicts they set values by id, and initial assignments
+        follow. result[id] is any variable, reaction rate or species' amount; result["[id]"] is a
+        concentration. What cannot be simulated, such as a delay, raises ValueError.
+        """
+        from ._sbml import document, model
+
+        return model.SbmlModel(document.read(source), storage)
+
     def to_c(self) -> str:
         """The model as a C file, for from_c or for polysoda_add_model in CMake."""
         return self._handle.write_source()
+
+    def export(self, path: str | os.PathLike[str], *, fortran: bool = False) -> list[Path]:
+        """Writes to_c() to NAME.c, and beside it the names, default values and root rules.
+
+        Returns the files. fortran adds a module that declares what NAME_setup.h does.
+        """
+        from ._export import export
+
+        return export(self, Path(path), fortran)
 
     def release(self) -> None:
         """Frees the kernels and scratch memory. The next solve gets them again."""
         self._handle.release()
 
-    def _initial_values(self, y0: Any, params: Any) -> tuple[Any, Any]:
+    def _initial_values(self, y0: Any, params: Any, t0: Any) -> tuple[Any, Any]:
         """solve's y0 and params. A subclass may compute the one from the other."""
         return y0, params
+
+    def _computed_at_start(self) -> list[tuple[str, int]]:
+        """The entries of y0 and params that _initial_values computes."""
+        return []
+
+    def _start_source(self) -> str:
+        """If there are any: a C model whose rhs gives all of y0, then params."""
+        raise NotImplementedError
+
+    def _extra_columns(self, scheduled_params: Sequence[int]) -> list[int]:
+        """Quantities that _read needs besides those in a result's y."""
+        return []
+
+    def _review(self, result: Result) -> None:
+        """Lets a subclass warn about a new result."""
 
     def _read(self, result: Result, name: str) -> Array:
         """result[name]. A subclass may add quantities."""

@@ -72,6 +72,7 @@ class Result:
         params: Array,
         outputs: dict[str, Array],
         columns: Sequence[int],
+        extra_columns: Sequence[int],
         summarised: Sequence[int],
     ) -> None:
         self.model = model
@@ -79,9 +80,13 @@ class Result:
         self.t = t.copy() if t.ndim == 1 else t  # (times,) in NumPy, or (systems, times)
         self.params = params  # (parameters,) in NumPy, or (systems, parameters); not a copy
         self.y = outputs["y"]
+        self._extra_columns = extra_columns
         self.columns = columns  # the quantities in y: states, then observables, by index
         self._summarised = summarised
         self._outputs = outputs
+        if extra_columns:
+            with self._library.scope():
+                self.y = self.y[:, :, : len(columns)]
 
     t_reached = _outcome("t_reached", "float64", "The time at which each system ended.")
     steps = _outcome("steps", "int64", "Accepted steps.")
@@ -213,11 +218,15 @@ class Result:
         if isinstance(state, str):
             return self.model._read(self, state)
         index = operator.index(state)
-        if index not in self.columns:
+        if (values := self._stored(index)) is None:
             name = self._label(index) if 0 <= index < len(self.model._quantity_names()) else index
             raise KeyError(f"the result does not hold {name}; name it in solve's columns")
+        return values
+
+    def _stored(self, quantity: int) -> Array | None:
+        stored = [*self.columns, *self._extra_columns]
         with self._library.scope():
-            return self.y[:, :, self.columns.index(index)]
+            return self._outputs["y"][:, :, stored.index(quantity)] if quantity in stored else None
 
     def _label(self, quantity: int) -> str:
         n = self.model.n_states

@@ -89,7 +89,8 @@ def solve(
         raise ValueError("model must be a Model; for a function, use Model.from_python")  # noqa: TRY004
     if t_eval is None:
         raise ValueError("t_eval is missing; give the times at which you want the states")
-    y0, params = model._initial_values(y0, params)
+    schedule = None if schedule is None else _features.listed(schedule)
+    y0, params = model._initial_values(y0, params, t0)
     library = common_library((("y0", y0), ("params", params), ("t_eval", t_eval), ("t0", t0)))
     # By the names of the C fields; see call_fields in solve.cpp.
     call = {
@@ -118,7 +119,9 @@ def solve(
         times = _features.add_times(batch, t_eval, time_counts)
         _features.add_schedule(call, batch, model, schedule, breakpoints)
         _features.add_roots(call, batch, model, root_rules, _whole(max_events), event_y)
-        chosen = _add_outputs(call, batch, model, times.shape[-1], columns, summarise, final_y)
+        call["n_times"] = times.shape[-1]
+        extra = model._extra_columns(_features.scheduled_params(model, schedule))
+        chosen = _add_outputs(call, batch, model, columns, extra, summarise, final_y)
         _add_arrays(call, batch)
         report = _run(model, call, progress)
         outputs = batch.outputs
@@ -127,6 +130,7 @@ def solve(
     result = Result(model, report, times, params, outputs, *chosen)
     if report.failures or report.full_event_buffers:
         warnings.warn(result._describe_trouble(), FailureWarning, stacklevel=2)
+    model._review(result)
     return result
 
 
@@ -177,12 +181,12 @@ def _add_outputs(
     call: dict[str, Any],
     batch: Batch,
     model: Model,
-    n_times: int,
     columns: Any,
+    extra: Sequence[int],
     summarise: Any,
     final_y: bool,
-) -> tuple[Sequence[int], Sequence[int]]:
-    """Returns the quantities that y holds, and those that are summarised."""
+) -> tuple[Sequence[int], Sequence[int], Sequence[int]]:
+    """Returns the quantities that y holds, those stored after them, and those summarised."""
     held: Sequence[int] = range(model.n_states)
     summarised: Sequence[int] = ()
     if columns is not None:
@@ -191,14 +195,15 @@ def _add_outputs(
             raise ValueError("columns is empty; name at least one state or observable")
     if summarise is not None:
         summarised = _add_indices(call, "summarised", summarise, model._quantity_index)
-    call["n_times"] = n_times
-    batch.add_output("y", (n_times, len(held)))
+    if extra := [quantity for quantity in extra if quantity not in held]:
+        _add_indices(call, "columns", [*held, *extra], model._quantity_index)
+    batch.add_output("y", (call["n_times"], len(held) + len(extra)))
     batch.add_output("outcomes", (_core.OUTCOME_BYTES,), "uint8")
     if summarised:
         batch.add_output("summaries", (len(summarised), len(Summary._fields)))
     if final_y:
         batch.add_output("final_y", (model.n_states,))
-    return held, summarised
+    return held, extra, summarised
 
 
 def _add_arrays(call: dict[str, Any], batch: Batch) -> None:

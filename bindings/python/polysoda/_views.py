@@ -18,11 +18,11 @@ MOST_PANELS = 12
 PANELS_IN_A_ROW = 3
 
 
-def _optional(module: str) -> Any:
+def optional(module: str, package: str = "") -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        package = module.partition(".")[0]
+        package = package or module.partition(".")[0]
         raise ModuleNotFoundError(f"this needs {package}: pip install {package}") from error
 
 
@@ -42,7 +42,7 @@ def to_xarray(result: Result) -> Any:
     else:
         coordinates["t"] = (("system", "time"), host(result.t))
     attributes = {"method": result.method, "device": result.report.device_name}
-    return _optional("xarray").Dataset(variables, coordinates, attributes)
+    return optional("xarray").Dataset(variables, coordinates, attributes)
 
 
 def _draw_bands(axis: Any, t: NDArray[Any], values: NDArray[Any], bands: Sequence[float]) -> None:
@@ -64,7 +64,7 @@ def plot(result: Result, states: Any, samples: int, bands: Sequence[float], axes
         columns = min(len(states), PANELS_IN_A_ROW)
         rows = -(-len(states) // columns)
         size = (4 * columns, 3 * rows)
-        figure = _optional("matplotlib.pyplot").figure(figsize=size, layout="constrained")
+        figure = optional("matplotlib.pyplot").figure(figsize=size, layout="constrained")
         axes = [figure.add_subplot(rows, columns, i + 1) for i in range(len(states))]
     axes = np.ravel(axes)
     if len(axes) < len(states):

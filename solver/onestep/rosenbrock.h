@@ -60,6 +60,7 @@ PSODA_FN void rosenbrock_run_stages(solver_context *ctx, psoda_step step, double
     copy_state_to_y(a);
     PSODA_UNROLL_STAGES
     for (int stage = 0; stage < PSODA_ROSENBROCK_STAGES; stage++) {
+        PSODA_END_PHASE();
         PSODA_WITH_CONSTANT(stage, PSODA_ROSENBROCK_STAGES, rosenbrock_combine(a, s))
         evaluate_rhs(ctx, psoda_time_at(&ctx->clock, PSODA_ROSENBROCK.nodes[stage] * step.length),
                      a->y, a->f);

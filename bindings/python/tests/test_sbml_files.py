@@ -46,6 +46,8 @@ REFUSED = [
     ("nest more than", s.document(BASE, *NESTED)),
     ("not valid SBML", s.document(s.parameter("x); abort(", 1))),
     ("not valid SBML: line", GOOD[:-30]),
+    ("nest more than 2,000", GOOD.replace("<apply>", "<apply><abs/>" * 50_000 + "<apply>")),
+    ("100,000 elements", GOOD.replace("<times/>", "<times/>" + "<pi/>" * 1_000_000)),
     ("not valid SBML", "<html></html>"),
 ]
 

@@ -22,6 +22,8 @@ from .description import (
 
 libsbml = optional("libsbml", "python-libsbml")
 
+# Past these, libsbml would overflow the stack. It nests the terms of a sum too.
+DEEPEST_XML, LONGEST_FORMULA = 2000, 100_000
 AVOGADRO = 6.02214179e23  # as SBML Level 3 fixes it
 CONSTANTS = {
     libsbml.AST_CONSTANT_E: math.e,
@@ -71,11 +73,14 @@ def _parse(source: str | os.PathLike[str]) -> Any:
     if not isinstance(source, (str, os.PathLike)):
         raise ValueError(f"SBML must be a path or text, not {type(source).__name__}")  # noqa: TRY004
     if isinstance(source, str) and (text := source.lstrip("\ufeff \t\r\n")).startswith("<"):
-        name, document = "the text", libsbml.readSBMLFromString(text)
+        name = "the text"
+        _refuse_deep_nesting(libsbml.XMLInputStream(text, False), name)
+        document = libsbml.readSBMLFromString(text)
     else:
         name = os.fspath(source)
         with open(name, "rb"):  # for the usual OSError
-            document = libsbml.readSBMLFromFile(name)
+            _refuse_deep_nesting(libsbml.XMLInputStream(name, True), name)
+        document = libsbml.readSBMLFromFile(name)
     _refuse_packages(document)
     for error in map(document.getError, range(document.getNumErrors())):
         if (error.isError() or error.isFatal()) and error.getErrorId() not in HARMLESS_ERRORS:
@@ -86,6 +91,21 @@ def _parse(source: str | os.PathLike[str]) -> Any:
     if document.getModel() is None:
         raise ValueError(f"{name} holds no SBML model")
     return document
+
+
+def _refuse_deep_nesting(stream: Any, name: str) -> None:
+    depth, formula_length = 0, None
+    while stream.isGood():
+        token = stream.next()
+        depth += token.isStart() - token.isEnd()
+        if depth > DEEPEST_XML:
+            raise ValueError(f"elements in {name} nest more than {DEEPEST_XML:,} deep")
+        if token.getName() == "math":
+            formula_length = None if token.isEnd() else 0
+        elif formula_length is not None:
+            formula_length += token.isStart()
+            if formula_length > LONGEST_FORMULA:
+                raise ValueError(f"a formula in {name} has more than {LONGEST_FORMULA:,} elements")
 
 
 def _refuse_packages(document: Any) -> None:

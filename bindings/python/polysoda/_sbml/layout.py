@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from .description import Description, Flow, Species, Variable
@@ -76,7 +77,7 @@ def _check_targets(described: Description, flows: dict[str, list[Flow]]) -> None
     """Refuses a file that says two things of one variable."""
     for name in described.kinetic_laws.keys() & described.variables.keys():
         raise ValueError(f"{name!r} has more than one definition")
-    setters = {
+    setters: dict[str, Collection[str]] = {
         "an assignment rule": described.assignment_rules,
         "a rate rule": described.rate_rules,
         "a reaction": flows,

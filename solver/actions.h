@@ -68,6 +68,9 @@ PSODA_FN double rearm_roots(solver_context *ctx, const root_findings *found)
             PSODA_NOTE(a, PSODA_SIDE, k) = 0.0;
         if (!held && !(in_band && found->smooth))
             PSODA_NOTE(a, PSODA_DEAD_BAND, k) = 0.0;
+        /* A step much longer than the bounces would lose them in its own rounding. */
+        if (held && PSODA_NOTE(a, PSODA_LAST_GAP, k) > 0.0)
+            longest = psoda_min(PSODA_NOTE(a, PSODA_LAST_GAP, k), longest);
         /* A g that jumps gives the scan no hint of a short bounce. */
         if (held && !found->smooth) {
             ctx->events.reach = 0.0;

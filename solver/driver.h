@@ -137,7 +137,7 @@ PSODA_FN double fit_step(const solver_context *ctx, const system_io *io, psoda_s
 }
 
 /* Takes a system past an accepted step that ends at end. Returns whether the step was cut short by
- * a root or ended at a jump; the family has then started afresh. */
+ * a root, ended at a jump or calls for the stiff formula; the family has then started afresh. */
 PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step step, double end,
                         bool reaches_output)
 {
@@ -163,7 +163,8 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
         else if (!at_root && !at_change)
             ctx->health.ending = PSODA_SUCCESS;
     }
-    if (!PSODA_RARELY(at_root || at_change))
+    const bool turns_stiff = !reaches_output && may_hide_stiffness(ctx, step);
+    if (!PSODA_RARELY(at_root || at_change || turns_stiff))
         return false;
     family_interpolate(ctx, step, 1.0 - share);
     const bool at_horizon = cut >= clock->horizon - clock->origin;
@@ -173,20 +174,20 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
         clock->origin = at_change ? change : clock->horizon;
         clock->elapsed = 0.0;
     }
-    const psoda_start start = {0.0, family_is_stiff(ctx)};
+    const psoda_start start = {0.0, turns_stiff || family_is_stiff(ctx)};
     begin_segment(ctx, io, &found, start);
     return true;
 }
 
 /* Makes one attempt. A rejected lane simply attempts again, so it never holds its warp in a
  * private retry loop. demand is family_demand(ctx), or more. */
-PSODA_FN void driver_attempt(solver_context *ctx, const system_io *io, int demand)
+PSODA_FN psoda_step driver_attempt(solver_context *ctx, const system_io *io, int demand)
 {
     psoda_clock *clock = &ctx->clock;
     const psoda_settings *settings = ctx->arrays.settings;
     const double cap = PSODA_AUTONOMOUS ? settings->max_step : clock->h_cap;
     const double wanted = psoda_max(psoda_min(clock->h, cap), settings->min_step);
-    psoda_step step = {wanted, 0.0, false, PSODA_SCANS, demand};
+    psoda_step step = {wanted, 0.0, false, PSODA_SCANS || io->interpolates, demand};
     double end = clock->elapsed + wanted;
     bool reaches_output = false;
     if (PSODA_RARELY(end + wanted >= clock->to_output)) {
@@ -214,6 +215,7 @@ PSODA_FN void driver_attempt(solver_context *ctx, const system_io *io, int deman
         review_steadiness(ctx);
 #endif
     hand_on_if_needed(ctx);
+    return step;
 }
 
 /* For a system that has ended: stores the outputs at the horizon, and says how it went. */

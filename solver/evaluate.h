@@ -4,13 +4,13 @@
  * which keeps conserved sums exact, but they see zero there. */
 PSODA_FN const double *model_argument(const solver_context *ctx, const double *y)
 {
-    const solver_arrays *a = &ctx->arrays;
 #if PSODA_HAS(NONNEGATIVE)
+    const solver_arrays *a = &ctx->arrays;
     PSODA_EACH_STATE (i, a)
         PSODA_AT(a, clipped, i) = psoda_max(a->settings->floors[i], PSODA_Y(y, i));
     return a->clipped;
 #else
-    (void)a;
+    (void)ctx;
     return y;
 #endif
 }

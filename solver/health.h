@@ -62,6 +62,14 @@ PSODA_FN void review_pace(solver_context *ctx, unsigned window)
     health->pace_mark = ctx->clock.origin;
 }
 
+/* Clipping can hide the stiffness of a state at zero, and leave a non-stiff formula crawling. */
+PSODA_FN bool may_hide_stiffness(const solver_context *ctx, psoda_step step)
+{
+    return PSODA_HAS(NONNEGATIVE) && ctx->counts.steps % PSODA_REVIEW_STEPS == 0 &&
+           !family_is_stiff(ctx) &&
+           step.length * ctx->arrays.settings->max_steps < psoda_time_left(&ctx->clock);
+}
+
 /* Every few hundred steps: moves the origin up to now, and looks for signs of a hopeless run. */
 PSODA_FN void review_health(solver_context *ctx, const system_io *io, psoda_step step)
 {

@@ -20,6 +20,7 @@ typedef struct {
     psoda_event *events;
     double *event_y;
     unsigned max_events;
+    bool interpolates; /* the caller will look inside the next step itself */
 } system_io;
 
 PSODA_FN double output_time(const solver_context *ctx, const system_io *io, unsigned k)

@@ -25,14 +25,27 @@ typedef struct {
     double from, to; /* shares of the step */
     double shortest; /* the width at which halving stops */
     double probe;    /* for root_findings */
+    unsigned output; /* the first that may lie beyond from */
     bool smooth;     /* the samples resolved it */
     bool halved;
     bool ends_at_root;
 } scan_interval;
 
-PSODA_FN void choose_interval(const solver_context *ctx, double inverse_length, scan_interval *part)
+/* Samples are also as close as the outputs, so that they see any pulse which those resolve. */
+PSODA_FN void choose_interval(const solver_context *ctx, const system_io *io, psoda_step step,
+                              double inverse_length, scan_interval *part)
 {
-    const double width = psoda_max(ctx->events.reach * inverse_length, part->shortest);
+    const psoda_clock *clock = &ctx->clock;
+    double reach = ctx->events.reach;
+    const double from = psoda_fma(part->from, step.length, clock->elapsed);
+    for (; step.has_output && part->output + PSODA_LAST_SAMPLE < io->count; part->output++) {
+        if (output_time(ctx, io, part->output) - clock->origin > from) {
+            const double limit = output_time(ctx, io, part->output + PSODA_LAST_SAMPLE - 1);
+            reach = psoda_min((limit - clock->origin) - from, reach);
+            break;
+        }
+    }
+    const double width = psoda_max(reach * inverse_length, part->shortest);
     part->to = part->from + 1.25 * width >= 1.0 ? 1.0 : part->from + width;
 }
 
@@ -75,13 +88,14 @@ PSODA_FN double scan_step(solver_context *ctx, const system_io *io, psoda_step s
 {
     const solver_arrays *a = &ctx->arrays;
     const double inverse_length = psoda_reciprocal(step.length);
-    scan_interval part = {0.0, 0.0, PSODA_SHORTEST_REACH, 0.0, true, false, false};
+    scan_interval part = {0.0,   0.0,  PSODA_SHORTEST_REACH, 0.0, ctx->clock.next_output, true,
+                          false, false};
     if (ctx->events.reach == 0.0)
         ctx->events.reach = PSODA_FIRST_REACH * step.length;
     while (part.from < 1.0 && !found->changes && !found->stops &&
            ctx->health.ending == PSODA_RUNNING) {
         if (!part.ends_at_root)
-            choose_interval(ctx, inverse_length, &part);
+            choose_interval(ctx, io, step, inverse_length, &part);
         const double width = part.to - part.from;
         PSODA_ROLLED
         for (int row = part.ends_at_root && !PSODA_HAS(SUMMARIES) ? PSODA_LAST_SAMPLE : 1;
@@ -107,8 +121,6 @@ PSODA_FN double scan_step(solver_context *ctx, const system_io *io, psoda_step s
             for (int k = 0; k < PSODA_ROOTS; k++)
                 follow_side(ctx, PSODA_LAST_SAMPLE, k);
         }
-#else
-        (void)io;
 #endif
         copy_samples(a, 0, PSODA_LAST_SAMPLE);
         part.from = part.to;

@@ -68,6 +68,8 @@ typedef struct {
     PSODA_LSODA(name) = PSODA_LSODA(after) + ((home) == PSODA_SHARED ? (length) : 0)
 
 #define PSODA_VECTORS_IN_REGISTERS (PSODA_UNROLLED && PSODA_STATES <= 8)
+/* The smallest models run 16 warps on half the registers, and have shared memory to spare. */
+#define PSODA_IS_TINY (PSODA_UNROLLED && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 && PSODA_CONSTANTS <= 8)
 #define PSODA_MATRIX_IN_REGISTERS                            \
     (PSODA_MATRIX == PSODA_SPARSE && !PSODA_IS_OPAQUE        \
          ? PSODA_UNROLLED && PSODA_SLOTS(PSODA_STATES) <= 32 \
@@ -90,7 +92,7 @@ typedef struct {
 #endif
 #ifndef PSODA_AUTO_matrix
 #define PSODA_AUTO_matrix                    \
-    (PSODA_MATRIX_IN_REGISTERS ? PSODA_LOCAL \
+    (PSODA_MATRIX_IN_REGISTERS && !PSODA_IS_TINY ? PSODA_LOCAL \
                                : PSODA_SHARED_IF_ROOM(after_weight, PSODA_MATRIX_DOUBLES))
 #endif
 #ifndef PSODA_AUTO_low_rows
@@ -103,13 +105,13 @@ typedef struct {
 #endif
 #ifndef PSODA_AUTO_params
 #define PSODA_AUTO_params \
-    (PSODA_CONSTANTS <= 8 && !PSODA_ROLLED_MODEL ? PSODA_LOCAL : PSODA_STRIDED)
+    (PSODA_IS_TINY ? PSODA_SHARED : PSODA_CONSTANTS <= 8 && !PSODA_ROLLED_MODEL ? PSODA_LOCAL : PSODA_STRIDED)
 #endif
 #ifndef PSODA_AUTO_high_rows
-#define PSODA_AUTO_high_rows (PSODA_STATES <= 3 ? PSODA_SHARED : PSODA_STRIDED)
+#define PSODA_AUTO_high_rows PSODA_STRIDED
 #endif
 #ifndef PSODA_AUTO_old_correction
-#define PSODA_AUTO_old_correction PSODA_AUTO_high_rows
+#define PSODA_AUTO_old_correction (PSODA_IS_TINY ? PSODA_SHARED : PSODA_STRIDED)
 #endif
 
 enum {
@@ -129,7 +131,7 @@ enum {
 
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */
 #ifndef PSODA_MIN_WARPS
-#define PSODA_MIN_WARPS (PSODA_STATES > 0 && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 ? 16 : 1)
+#define PSODA_MIN_WARPS (PSODA_IS_TINY ? 16 : 1)
 #endif
 #ifndef PSODA_MAX_WARPS
 /* Where the history is all that leaves the multiprocessor, four warps keep it in the L2 cache. */

@@ -101,6 +101,11 @@
 #define PSODA_FACTOR_COST (PSODA_SOLVE_COST / 3 * PSODA_COLOURS(PSODA_STATES))
 #endif
 
+/* Whether a kernel fits in half the registers without spilling much. */
+#define PSODA_IS_TINY                                                                 \
+    (PSODA_STATES > 0 && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 && !PSODA_SCANS && \
+     !PSODA_HAS(SCHEDULE))
+
 /* Vectors can be in registers only if every loop over them is unrolled. */
 #ifndef PSODA_UNROLLED
 #define PSODA_UNROLLED                                                             \

@@ -61,10 +61,10 @@ static void walk(test_solver solver, psoda_batch batch, double end)
     ck_assert_uint_gt(jacobians, 0);
 
     psoda_options cut_short = loose;
-    cut_short.max_steps = 2;
+    cut_short.max_steps = 1;
     const test_result stopped = test_solve(solver, batch, cut_short);
     for (size_t i = 0; i < SYSTEMS; i++)
-        assert_stopped("two steps", &stopped, i, 0, batch.shared.times);
+        assert_stopped("one step", &stopped, i, 0, batch.shared.times);
 }
 
 /* Sparse through the graph, and dense when opaque. */

@@ -98,6 +98,34 @@ START_TEST(tank_runs_dry_and_stays_dry)
 }
 END_TEST
 
+/* An enzyme that binds at once sits at zero, where clipping hides how stiff it is. */
+START_TEST(fast_binding_is_found_stiff)
+{
+    const test_model enzyme = {
+        .rhs = RHS("double bound = p[0]*y[0]*y[1], freed = p[1]*y[2]/(p[2] + y[2]);\n"
+                   "f[0] = -bound; f[1] = freed - bound; f[2] = bound - freed; f[3] = freed;\n"),
+        .options = {.n_states = 4, .n_params = 3}};
+    enum { MANY = 500 };
+    double p[MANY][3];
+    for (int i = 0; i < MANY; i++) {
+        p[i][0] = test_log_uniform(1e5, 1e9);
+        p[i][1] = test_log_uniform(0.1, 1e3);
+        p[i][2] = test_log_uniform(1e-5, 1e-2);
+    }
+    const psoda_batch batch = {.n_systems = MANY,
+                               .n_times = 1,
+                               .shared = {.y0 = (double[]){1, 0.1, 0, 0}, .times = (double[]){1e8}},
+                               .per_system = {.params = p[0]}};
+    const psoda_options options = {
+        .rtol = 1e-3, .atol = 1e-6, .nonnegative = (int[]){0, 1, 2, 3}, .n_nonnegative = 4};
+    const test_result result = test_solve(test_open(&enzyme), batch, options);
+    for (int i = 0; i < MANY; i++) {
+        assert_ending("enzyme", &result, i, PSODA_SUCCESS);
+        assert_row("enzyme", &result, i, 0, (double[]){0, 0.1, 0, 1}, (test_margin){0, 1e-5});
+    }
+}
+END_TEST
+
 START_TEST(model_that_overdraws_a_state_fails)
 {
     constants p[SYSTEMS];
@@ -119,5 +147,6 @@ Suite *test_suite(void)
     test_add_loop(suite, saturated_uptake_stops_at_zero, EVENT_VARIANTS, COUNT(tolerances));
     test_add_loop(suite, tank_runs_dry_and_stays_dry, EVENT_VARIANTS, COUNT(tolerances));
     test_add_loop(suite, model_that_overdraws_a_state_fails, EVENT_VARIANTS, COUNT(tolerances));
+    test_add(suite, fast_binding_is_found_stiff, EVENT_VARIANTS);
     return suite;
 }

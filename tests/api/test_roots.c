@@ -8,7 +8,7 @@ enum { SYSTEMS = 96, MAX_EVENTS = 256 };
 typedef struct {
     double rate, push, drag, relay, level, other_level, form;
 } constants;
-enum { LEVELS, BOOLEAN, FAST, PAIR, AXES, UNDEFINED };
+enum { LEVELS, BOOLEAN, FAST, PAIR, AXES, UNDEFINED, SPIKE };
 
 static const test_model watched = {
     .rhs = RHS("double relay = 2*((y[0] > 0) - (y[0] < 0)) + (y[1] > 0) - (y[1] < 0);\n"
@@ -18,7 +18,8 @@ static const test_model watched = {
               "if (p[6] == 2) g[0] = sin(p[4]*t);\n"
               "if (p[6] == 3) { g[0] = (y[0] - p[4])*(y[0] - p[5]); g[1] = 1; }\n"
               "if (p[6] == 4) g[1] = y[1];\n"
-              "if (p[6] == 5) g[0] = sqrt(p[4] - y[0]) + 1;\n"),
+              "if (p[6] == 5) g[0] = sqrt(p[4] - y[0]) + 1;\n"
+              "if (p[6] == 6) g[0] = exp(-100*(t - p[4])*(t - p[4])) - 0.5;\n"),
     .options = {.n_states = 2, .n_params = 7, .n_roots = 2}};
 
 typedef struct {
@@ -163,6 +164,47 @@ START_TEST(fast_root_function_on_a_slow_solution)
             times[k] = (double)(k + 1) * M_PI / s->p[i].level;
         assert_root_times(&s->batch, i, 0, times, count, 1e-9);
     }
+}
+END_TEST
+
+START_TEST(spike_that_the_outputs_resolve)
+{
+    enum { OUTPUTS = 600 };
+    sweep *s = steady_climbs(100);
+    for (int i = 0; i < SYSTEMS; i++) {
+        s->p[i].level = test_uniform(1, 98);
+        s->p[i].form = SPIKE;
+    }
+    psoda_batch batch = {.n_systems = SYSTEMS,
+                         .n_times = OUTPUTS,
+                         .shared = {.times = test_even_times(0, 100, OUTPUTS)},
+                         .per_system = {.y0 = s->y0[0], .params = &s->p[0].rate}};
+    give_event_buffers(&batch, 2, 4);
+    test_solve(test_open(&watched), batch, tight);
+    const double half = sqrt(M_LN2) / 10;
+    for (int i = 0; i < SYSTEMS; i++)
+        assert_root_times(&batch, i, 0, (double[]){s->p[i].level - half, s->p[i].level + half}, 2,
+                          1e-8);
+}
+END_TEST
+
+/* The first family runs out of steps on the longest runs, and auto starts them again. */
+START_TEST(second_attempt_starts_its_events_afresh)
+{
+    sweep *s = sine_waves(100);
+    for (int i = 0; i < SYSTEMS; i++)
+        s->end[i] = s->t0[i] + (i + 0.5) * M_PI / s->y0[i][1];
+    solve(s, (psoda_options){.max_steps = 300});
+    int retried = 0;
+    for (int i = 0; i < SYSTEMS; i++) {
+        const psoda_outcome *outcome = &s->result.outcomes[i];
+        const double half_turns = (outcome->t_reached - s->t0[i]) * s->y0[i][1] / M_PI;
+        const unsigned count = s->batch.event_counts[i];
+        assert_close("count", i, count + 0.5, half_turns, 0.501);
+        ck_assert(isnan(events_of(&s->batch, i)[count].t));
+        retried += outcome->retried;
+    }
+    ck_assert_int_gt(retried, 0);
 }
 END_TEST
 
@@ -336,6 +378,8 @@ Suite *test_suite(void)
     test_add(suite, root_function_may_be_a_truth_value, EVENT_VARIANTS);
     test_add(suite, up_and_down_within_one_step, EVENT_VARIANTS);
     test_add(suite, fast_root_function_on_a_slow_solution, EVENT_VARIANTS);
+    test_add(suite, spike_that_the_outputs_resolve, EVENT_VARIANTS);
+    test_add(suite, second_attempt_starts_its_events_afresh, AUTO_GRAPH | AUTO_OPAQUE);
     test_add(suite, nearly_double_root_is_two, EVENT_VARIANTS);
     test_add(suite, decay_over_attoseconds_or_aeons, EVENT_VARIANTS);
     test_add(suite, relay_that_switches_ever_faster_ends_or_rests, EVENT_VARIANTS | AUTO_GRAPH);

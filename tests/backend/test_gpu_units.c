@@ -82,12 +82,18 @@ START_TEST(units_with_roots_actions_observables_and_edges)
         "void on_root(double t, const int *fired, double *y, double *p)\n"
         "{ if (fired[0]) y[0] = p[0] /= 2; }\n"
         "void observe(double t, const double *y, const double *p, double *v) { v[0] = p[0]; }\n";
-    const psoda_model_options options = {
-        .n_states = 1, .n_params = 1, .n_roots = 1, .n_observables = 1, .opaque = _i};
+    const psoda_model_options options = {.n_states = 1,
+                                         .n_params = 1,
+                                         .n_roots = 1,
+                                         .n_observables = 1,
+                                         .opaque = _i % 2,
+                                         .storage = PSODA_STORAGE_AUTO + _i / 2};
     psoda_equations *equations;
     ck_assert_int_eq(psoda_equations_from_source(source, &options, &equations, NULL), PSODA_OK);
+    const unsigned features =
+        PSODA_WITH_SCHEDULE | PSODA_WITH_NONNEGATIVE | PSODA_WITH_OUTPUTS | PSODA_WITH_SUMMARIES;
     assert_compiles(equations,
-                    PSODA_VARIANT(PSODA_KEY_LSODA, PSODA_WITH_SCHEDULE | PSODA_WITH_OUTPUTS));
+                    PSODA_VARIANT(options.opaque ? PSODA_KEY_LSODA : PSODA_KEY_ONESTEP, features));
 }
 END_TEST
 
@@ -96,6 +102,6 @@ Suite *test_suite(void)
     Suite *suite = test_create_suite("GPU units");
     test_add_loop(suite, graph_units, AUTO_GRAPH, 3);
     test_add(suite, opaque_unit_with_a_pattern_a_byte_order_mark_and_crlf, AUTO_GRAPH);
-    test_add_loop(suite, units_with_roots_actions_observables_and_edges, AUTO_GRAPH, 2);
+    test_add_loop(suite, units_with_roots_actions_observables_and_edges, AUTO_GRAPH, 6);
     return suite;
 }

@@ -28,6 +28,10 @@ if(TARGET CUDA::cudart_static)
     target_link_libraries(bench_polysoda PRIVATE CUDA::cudart_static)
 endif()
 
+add_bench_program(bench_events SOURCES events/studies.c LIBRARIES bench_problems polysoda::polysoda)
+add_bench_program(bench_failures SOURCES events/failures.c
+                  LIBRARIES bench_problems polysoda::polysoda)
+
 # Only the SUNDIALS that the user names is timed: a distribution's may be several times slower.
 if(POLYSODA_SUNDIALS7)
     set(sundials_libraries "")
@@ -48,9 +52,21 @@ if(POLYSODA_SUNDIALS7)
 
     add_bench_program(bench_cvode SOURCES measure/engine_cvode.c
                       LIBRARIES bench_driver bench_models ${sundials_libraries})
-    target_include_directories(bench_cvode SYSTEM PRIVATE "${POLYSODA_SUNDIALS7}/include")
-    # So that it runs on another machine with SUNDIALS' three libraries copied beside it.
-    set_target_properties(bench_cvode PROPERTIES BUILD_RPATH "$ORIGIN")
+
+    foreach(name pk neuron)
+        add_library(bench_${name} OBJECT ../examples/${name}.c)
+        target_compile_options(bench_${name} PRIVATE -O3 -fno-math-errno -include math.h)
+        target_compile_definitions(bench_${name} PRIVATE rhs=${name}_rhs)
+    endforeach()
+    target_sources(bench_events PRIVATE events/cvode.c)
+    target_compile_definitions(bench_events PRIVATE BENCH_HAS_CVODE)
+    target_link_libraries(bench_events PRIVATE bench_pk bench_neuron ${sundials_libraries})
+
+    foreach(program bench_cvode bench_events)
+        target_include_directories(${program} SYSTEM PRIVATE "${POLYSODA_SUNDIALS7}/include")
+        # So that it runs on another machine with SUNDIALS' three libraries copied beside it.
+        set_target_properties(${program} PROPERTIES BUILD_RPATH "$ORIGIN")
+    endforeach()
 endif()
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)

@@ -4,7 +4,17 @@ target_link_libraries(first_program PRIVATE polysoda::polysoda)
 add_executable(stiff_sweep stiff_sweep.c)
 polysoda_add_model(stiff_sweep NAME robertson SOURCE robertson.c STATES 3 PARAMS 3)
 
-foreach(example first_program stiff_sweep)
+add_executable(population_pk population_pk.c)
+polysoda_add_model(population_pk NAME pk SOURCE pk.c STATES 3 PARAMS 6 OBSERVABLES 1
+                   METHODS lsoda FEATURES schedule outputs summaries)
+
+add_executable(spike_counts spike_counts.c)
+polysoda_add_model(spike_counts NAME neuron SOURCE neuron.c STATES 4 PARAMS 1 ROOTS 1 METHODS lsoda)
+
+add_executable(bouncing_ball bouncing_ball.c)
+target_link_libraries(bouncing_ball PRIVATE polysoda::polysoda)
+
+foreach(example population_pk spike_counts bouncing_ball first_program stiff_sweep)
     target_compile_options(${example} PRIVATE -Wall -Wextra -Wpedantic
                            $<$<BOOL:${POLYSODA_WERROR}>:-Werror>)
 endforeach()
@@ -18,3 +28,17 @@ set_tests_properties(example_first_program PROPERTIES
 add_test(NAME example_stiff_sweep COMMAND stiff_sweep 1001)
 set_tests_properties(example_stiff_sweep PROPERTIES
     PASS_REGULAR_EXPRESSION "failures +0\n.* 0.04 +0.7158[0-9] +9.18[56]e-06 +0.2841[0-9]")
+
+add_test(NAME example_population_pk COMMAND population_pk)
+set_tests_properties(example_population_pk PROPERTIES
+    PASS_REGULAR_EXPRESSION "; 0 failed\nsubject 0: AUC 154.9, Cmax 2.96 at 62.3 h")
+
+add_test(NAME example_spike_counts COMMAND spike_counts)
+set_tests_properties(example_spike_counts PROPERTIES
+    PASS_REGULAR_EXPRESSION "^0 failed\n.* 2.0 +0\n +4.0 +1\n +6.0 +2\n.* 10.0 +7\n.* 20.0 +9\n")
+
+# The fall takes 1.428 s, and at a restitution of 0.5 all the bounces take twice that.
+add_test(NAME example_bouncing_ball COMMAND bouncing_ball)
+set_tests_properties(example_bouncing_ball PROPERTIES
+    ENVIRONMENT "POLYSODA_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache"
+    PASS_REGULAR_EXPRESSION "4 bounces, the first at 1.428 4.284 7.139\n.*t = 4.2835.*events accumulate")

@@ -5,8 +5,10 @@
 #define PSODA_SWITCH_WAIT 20
 #define PSODA_FIRST_SWITCH_WAIT 4
 #define PSODA_BDF_ADVANTAGE(decays) ((decays) && PSODA_CHEAP_MATRIX ? 2.0F : 5.0F)
-/* Reviews in a row at the stability limit after which BDF is tried whatever it promises. */
+/* Reviews in a row at the stability limit after which BDF is tried whatever it promises, if at
+ * least this many steps remain. */
 #define PSODA_STALL_REVIEWS (PSODA_CHEAP_MATRIX ? 6 : 12)
+#define PSODA_STALL_STAKES 300
 /* Steps fall short of what the error estimate allows by these factors. Above order 8 the pass
  * over the history costs more than longer steps save, unless they are much longer. */
 #define PSODA_CAUTION 1.3F
@@ -126,7 +128,8 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
         return switching->held_back > 0 ? 2.0F : 0.0F;
     if (other >= PSODA_BDF_ADVANTAGE(switching->decays) * psoda_minf(same, stable))
         return other;
-    return switching->held_back >= PSODA_STALL_REVIEWS ? 1.0F : 0.0F;
+    const bool far_to_go = psoda_time_left(&ctx->clock) > PSODA_STALL_STAKES * ctx->clock.h;
+    return switching->held_back >= PSODA_STALL_REVIEWS && far_to_go ? 1.0F : 0.0F;
 }
 
 PSODA_FN void switch_method(solver_context *ctx, step_choice *choice)

@@ -14,9 +14,6 @@
 #define PSODA_MAX_JACOBIAN_AGE 50
 /* Slower convergence than this blames a kept Jacobian. */
 #define PSODA_POOR_CONTRACTION 0.05F
-#ifndef PSODA_DOUBTS
-#define PSODA_DOUBTS 1
-#endif
 #define PSODA_MOST_DOUBT 10.0F
 #define PSODA_UNKNOWN_CONTRACTION 0.7F
 
@@ -229,7 +226,7 @@ PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *tr
     iteration_residual(a, step.h, first);
     bool trusted = true;
     if (ctx->family.history.stiff) {
-        if (PSODA_DOUBTS && ctx->family.corrector.doubtful)
+        if (ctx->family.corrector.doubtful && (first || trial->doubt > PSODA_MOST_DOUBT))
             trusted = residual_is_trusted(ctx, trial);
         matrix_solve(a);
     }

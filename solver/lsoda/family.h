@@ -8,7 +8,8 @@
 
 /* How much more an attempt costs when family_is_costly, in thirty-seconds of a plain one. */
 #ifndef PSODA_COSTLY_SHARE
-#define PSODA_COSTLY_SHARE (32 * PSODA_MATRIX_COST / PSODA_ATTEMPT_COST)
+#define PSODA_COSTLY_SHARE \
+    (PSODA_MATRIX_COST < 0.5 * PSODA_ATTEMPT_COST ? 0 : 32 * PSODA_MATRIX_COST / PSODA_ATTEMPT_COST)
 #endif
 
 /* A step whose second-order term is about the tolerance, if the solution changes on the time

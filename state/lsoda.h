@@ -47,8 +47,8 @@ typedef struct {
     float stiffness;      /* |h| times the Lipschitz constant, as last estimated */
     float peak_stiffness; /* the largest estimate since the last review; 0 if there was none */
     int wait;             /* steps until a switch may be considered */
-    int decays;    /* the estimate is of a decaying mode, and not an artefact of the weights */
-    int held_back; /* reviews in a row at which stability, not accuracy, set h */
+    int decays;           /* that is of a decaying mode, and no artefact of the weights */
+    int held_back;        /* reviews in a row at which stability, not accuracy, set h */
 } lsoda_switching;
 
 typedef struct {
@@ -69,7 +69,8 @@ typedef struct {
 
 #define PSODA_VECTORS_IN_REGISTERS (PSODA_UNROLLED && PSODA_STATES <= 8)
 /* The smallest models run 16 warps on half the registers, and have shared memory to spare. */
-#define PSODA_IS_TINY (PSODA_UNROLLED && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 && PSODA_CONSTANTS <= 8)
+#define PSODA_IS_TINY \
+    (PSODA_UNROLLED && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 && PSODA_CONSTANTS <= 8)
 #define PSODA_MATRIX_IN_REGISTERS                            \
     (PSODA_MATRIX == PSODA_SPARSE && !PSODA_IS_OPAQUE        \
          ? PSODA_UNROLLED && PSODA_SLOTS(PSODA_STATES) <= 32 \
@@ -91,9 +92,10 @@ typedef struct {
 #define PSODA_AUTO_correction PSODA_AUTO_weight
 #endif
 #ifndef PSODA_AUTO_matrix
-#define PSODA_AUTO_matrix                    \
-    (PSODA_MATRIX_IN_REGISTERS && !PSODA_IS_TINY ? PSODA_LOCAL \
-                               : PSODA_SHARED_IF_ROOM(after_weight, PSODA_MATRIX_DOUBLES))
+#define PSODA_AUTO_matrix                        \
+    (PSODA_MATRIX_IN_REGISTERS && !PSODA_IS_TINY \
+         ? PSODA_LOCAL                           \
+         : PSODA_SHARED_IF_ROOM(after_weight, PSODA_MATRIX_DOUBLES))
 #endif
 #ifndef PSODA_AUTO_low_rows
 #define PSODA_AUTO_low_rows PSODA_SHARED_IF_ROOM(after_matrix, PSODA_LOW_ROWS *PSODA_STATES)
@@ -104,8 +106,10 @@ typedef struct {
                                        : PSODA_AUTO_weight)
 #endif
 #ifndef PSODA_AUTO_params
-#define PSODA_AUTO_params \
-    (PSODA_IS_TINY ? PSODA_SHARED : PSODA_CONSTANTS <= 8 && !PSODA_ROLLED_MODEL ? PSODA_LOCAL : PSODA_STRIDED)
+#define PSODA_AUTO_params                                         \
+    (PSODA_IS_TINY                                 ? PSODA_SHARED \
+     : PSODA_CONSTANTS <= 8 && !PSODA_ROLLED_MODEL ? PSODA_LOCAL  \
+                                                   : PSODA_STRIDED)
 #endif
 #ifndef PSODA_AUTO_high_rows
 #define PSODA_AUTO_high_rows PSODA_STRIDED

@@ -222,9 +222,10 @@ PSODA_FN void family_conclude(solver_context *ctx, psoda_step step, const family
     const bool accepted = verdict == PSODA_ACCEPTED;
     if (!family->history.stiff && trial->rate > 0.0F && (accepted || verdict == PSODA_INACCURATE)) {
         const float estimate = psoda_rough_divide(trial->rate, (float)trial->leading);
+        if (estimate >= switching->peak_stiffness)
+            switching->decays = trial->decays;
         switching->peak_stiffness = psoda_maxf(estimate, switching->peak_stiffness);
         switching->stiffness = switching->peak_stiffness;
-        switching->decays = trial->decays;
     }
     ctx->clock.h = step.length;
     if (accepted) {

@@ -135,7 +135,7 @@ enum {
 
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */
 #ifndef PSODA_MIN_WARPS
-#define PSODA_MIN_WARPS (PSODA_IS_TINY ? 16 : 1)
+#define PSODA_MIN_WARPS (PSODA_IS_LIGHT ? 16 : 1)
 #endif
 #ifndef PSODA_MAX_WARPS
 /* Where the history is all that leaves the multiprocessor, four warps keep it in the L2 cache. */

@@ -171,7 +171,7 @@ typedef struct {
 
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */
 #ifndef PSODA_MIN_WARPS
-#define PSODA_MIN_WARPS (PSODA_IS_TINY ? 16 : 1)
+#define PSODA_MIN_WARPS (PSODA_IS_LIGHT ? 16 : 1)
 #endif
 #ifndef PSODA_MAX_WARPS
 #define PSODA_MAX_WARPS 32

@@ -102,7 +102,7 @@
 #endif
 
 /* Whether a kernel fits in half the registers without spilling much. */
-#define PSODA_IS_TINY                                                                 \
+#define PSODA_IS_LIGHT                                                                \
     (PSODA_STATES > 0 && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 && !PSODA_SCANS && \
      !PSODA_HAS(SCHEDULE))
 

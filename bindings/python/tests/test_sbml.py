@@ -94,7 +94,7 @@ def test_whole_rows_follow_too(chain):
     r = solve(chain, t_eval=T, params=rows)
     expect(r["k"], [[2], [4]])
     assert_array_equal(solve(chain, t_eval=T, params=r.params).y, r.y)
-    rows[:, chain.param_names.index("k")] = 7
+    rows[:, chain.param_names.index("k")] *= 1 + 1e-9
     with pytest.raises(ValueError, match="params changes k.*dict"):
         solve(chain, t_eval=T, params=rows)
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .._result import Result
 
 ARGUMENTS = {"state": "y0", "param": "params"}
+ROUNDING = 1e-14
 
 
 class ConstraintWarning(RuntimeWarning):
@@ -147,8 +148,8 @@ class SbmlModel(Model):
         for leaf in self._leaves("param"):
             if self._start.sources[leaf].expressions:
                 column = np.atleast_1d(rows)[..., leaf.position]
-                kept = np.isclose(column, self.params[leaf.position], atol=0, equal_nan=True)
-                if not np.all(kept | np.isclose(column, values[leaf], atol=0)):
+                kept = np.isclose(column, self.params[leaf.position], ROUNDING, 0, equal_nan=True)
+                if not np.all(kept | np.isclose(column, values[leaf], ROUNDING, 0)):
                     raise ValueError(
                         f"params changes {self._start.name_of(leaf)}, which the model computes "
                         "at t0; to replace that, give params as a dict by name"

@@ -35,6 +35,17 @@ set_target_properties(polysoda PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+# For polysoda/device.h. The solver's own headers stay off the path of programs that do not use it.
+add_library(polysoda_device INTERFACE)
+add_library(polysoda::device ALIAS polysoda_device)
+set_target_properties(polysoda_device PROPERTIES EXPORT_NAME device)
+target_link_libraries(polysoda_device INTERFACE polysoda)
+target_include_directories(polysoda_device INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<BUILD_INTERFACE:${POLYSODA_GENERATED_DIR}>")
+
+include(cmake/fortran.cmake)
+set(POLYSODA_FORTRAN_SOURCE "${PROJECT_SOURCE_DIR}/bindings/fortran/polysoda.f90" CACHE INTERNAL "")
+
 add_executable(polysoda-compile tools/polysoda_compile.c tools/arguments.c tools/descriptor.c)
 add_executable(polysoda::polysoda-compile ALIAS polysoda-compile)
 polysoda_internal_settings(polysoda-compile)

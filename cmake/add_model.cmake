@@ -86,7 +86,7 @@ function(_polysoda_tool_arguments result)
         file(CONFIGURE OUTPUT "${folder}/pattern.txt" CONTENT "${entries}\n" @ONLY)
         list(APPEND arguments "--pattern=${folder}/pattern.txt")
     endif()
-    foreach(keyword OPAQUE AUTONOMOUS)
+    foreach(keyword OPAQUE ANY_SIZE AUTONOMOUS)
         if(model_${keyword})
             string(TOLOWER --${keyword} option)
             list(APPEND arguments ${option})
@@ -140,7 +140,7 @@ function(_polysoda_add_gpu_image)
 endfunction()
 
 function(_polysoda_add_model target)
-    cmake_parse_arguments(PARSE_ARGV 1 model "OPAQUE;AUTONOMOUS;CPU_ONLY"
+    cmake_parse_arguments(PARSE_ARGV 1 model "OPAQUE;ANY_SIZE;AUTONOMOUS;CPU_ONLY"
         "NAME;SOURCE;STATES;PARAMS;ROOTS;OBSERVABLES;STORAGE"
         "BAND;PATTERN;METHODS;FEATURES;C_FLAGS;CUDA_FLAGS")
     set(kernels ${target}_${model_NAME}_kernels)
@@ -160,6 +160,11 @@ function(_polysoda_add_model target)
     if(gpu)
         list(APPEND units "${folder}/gpu.cu")
         list(APPEND arguments --gpu)
+    endif()
+    set(library polysoda::polysoda)
+    if("${model_FEATURES}" MATCHES "in_kernel|IN_KERNEL")
+        list(APPEND units "${folder}/include/${model_NAME}_device.h")
+        set(library polysoda::device)
     endif()
     add_custom_command(
         OUTPUT ${units} "${folder}/include/${model_NAME}_model.h"
@@ -193,8 +198,8 @@ function(_polysoda_add_model target)
     target_sources(${target} PRIVATE "${object}")
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}/include>")
     # Not target_link_libraries, whose keyword and plain forms cannot be mixed on one target.
-    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES polysoda::polysoda)
-    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES polysoda::polysoda)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library})
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${library})
 endfunction()
 
 # A macro, because a function cannot enable a language, and the project may be all C++.

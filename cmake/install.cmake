@@ -13,9 +13,14 @@ endif()
 install(TARGETS polysoda polysoda-compile EXPORT polysoda
         INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY include/polysoda TYPE INCLUDE)
+install(TARGETS polysoda_device EXPORT polysoda
+        INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/polysoda/internal")
+install(DIRECTORY state solver kernels DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/polysoda/internal")
+install(FILES ${name_lists} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/polysoda/internal")
 install(EXPORT polysoda NAMESPACE polysoda:: FILE polysoda-targets.cmake DESTINATION "${package_dir}")
 write_basic_package_version_file(polysoda-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/polysoda-config.cmake cmake/add_model.cmake
+install(FILES cmake/polysoda-config.cmake cmake/add_model.cmake cmake/fortran.cmake
+              bindings/fortran/polysoda.f90
               "${PROJECT_BINARY_DIR}/polysoda-config-version.cmake"
         DESTINATION "${package_dir}")
 

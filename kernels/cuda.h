@@ -15,9 +15,6 @@
 #define PSODA_PATIENT_LANES (PSODA_IS_LSODA && PSODA_STATES > 3 ? 10 : 6)
 #endif
 
-/* A lane's system number, when it has none. */
-#define PSODA_NO_SYSTEM 0xffffffffU
-
 /* The same in every lane. */
 typedef struct {
     unsigned live;     /* the lanes that have not run out of systems */
@@ -91,21 +88,59 @@ PSODA_FN int warp_max(int value)
 #endif
 }
 
+#if PSODA_HAS(PAUSES)
+#include "kernels/slices.h"
+#endif
+
+#if PSODA_STATES == 0
+/* The vectors that a model sees cannot be interleaved in the scratch. Local memory is, by the
+ * hardware, so short ones go there. */
+#define PSODA_SHORT_VECTOR 32
+
+typedef struct {
+    double y[PSODA_SHORT_VECTOR], f[PSODA_SHORT_VECTOR];
+    double probe_y[PSODA_SHORT_VECTOR], probe_f[PSODA_SHORT_VECTOR];
+} short_vectors;
+
+PSODA_FN void prefer_short_vectors(solver_arrays *a, short_vectors *vectors, double *params)
+{
+    if (PSODA_CONSTANTS <= PSODA_SHORT_VECTOR)
+        a->params = params;
+    if (a->n > PSODA_SHORT_VECTOR)
+        return;
+    a->y = vectors->y;
+    a->f = vectors->f;
+    a->probe_y = vectors->probe_y;
+    a->probe_f = vectors->probe_f;
+}
+#endif
+
 extern "C" {
 
-__device__ psoda_needs PSODA_JOIN(PSODA_PREFIX, needs) = PSODA_NEEDS;
+__device__ psoda_needs PSODA_JOIN(PSODA_PREFIX, needs)[PSODA_NEEDS_SAMPLES] = PSODA_NEEDS;
 
 __global__ void __launch_bounds__(32, PSODA_MIN_WARPS)
     PSODA_JOIN(PSODA_PREFIX, kernel)(const __grid_constant__ psoda_job job)
 {
     extern __shared__ double psoda_shared_tile[];
     solver_context ctx = {};
-    double *scratch = job.scratch + PSODA_SCRATCH_LENGTH(PSODA_STATES) * PSODA_TILE * blockIdx.x;
+    double *scratch =
+        job.scratch + PSODA_SCRATCH_LENGTH(PSODA_SIZE_IN(&job)) * PSODA_TILE * blockIdx.x;
     PSODA_PLACE_ARRAYS(&ctx.arrays, &job.settings, scratch, psoda_shared_tile, (int)threadIdx.x);
     /* A small batch is spread thin, since lanes of one warp wait for each other's branches. */
     const unsigned lanes = min((systems_in_pass(&job) + gridDim.x - 1) / gridDim.x, 32U);
+#if PSODA_STATES == 0
+    short_vectors vectors;
+    double params[PSODA_SHORT_VECTOR];
+    prefer_short_vectors(&ctx.arrays, &vectors, params);
+#endif
     warp_state warp = {(unsigned)((1ULL << lanes) - 1), 0, 0, 0, 0, true, false};
     unsigned system = PSODA_NO_SYSTEM;
+#if PSODA_HAS(PAUSES)
+    const long long began = clock64();
+    if (job.slices.resume)
+        system = warp_resume(&warp, &ctx, &job);
+#endif
     while (warp.live != 0) {
         const unsigned running = __ballot_sync(PSODA_WARP, ctx.health.ending == PSODA_RUNNING);
         if (warp_should_refill(&warp, running))
@@ -119,7 +154,15 @@ __global__ void __launch_bounds__(32, PSODA_MIN_WARPS)
         const int demand = PSODA_IS_LSODA ? warp_max(attempts ? family_demand(&ctx) : 0) : 0;
         if (attempts)
             system_attempt(&ctx, &job, system, demand);
+#if PSODA_HAS(PAUSES)
+        if (slice_is_over(&warp, &job, began))
+            break;
+#endif
     }
+#if PSODA_HAS(PAUSES)
+    if (psoda_is_sliced(&job))
+        warp_suspend(&warp, &ctx, &job, system);
+#endif
     warp_poll(&warp, &job);
 }
 

@@ -6,6 +6,11 @@
 #include "state/portable.h"
 #include "state/settings.h"
 
+#include "polysoda/cell_data.h"
+
+/* A lane's system number, when it has none. */
+#define PSODA_NO_SYSTEM 0xffffffffU
+
 /* Row s of an input starts at values + s * stride; a shared input has stride 0. */
 typedef struct {
     const double *values;
@@ -26,11 +31,19 @@ typedef struct {
 /* Shared by all the passes of a job. */
 typedef struct {
     unsigned finished;
-    unsigned failed;
+    unsigned failed, paused; /* as in psoda_cell_counts */
     unsigned cancel;
     unsigned full_event_buffers;
     unsigned first_bad_system; /* the lowest whose times or schedule are wrong */
+    unsigned suspended_warps;  /* that the last launch left with work to do */
 } psoda_tally;
+
+/* When a launch ends, done or not. Zero is no limit. */
+typedef struct {
+    long long cycles;
+    unsigned attempts;
+    bool resume; /* from the launch before */
+} psoda_slices;
 
 typedef struct {
     psoda_settings settings;
@@ -50,6 +63,10 @@ typedef struct {
     double *event_y;
     unsigned max_events;
 
+    psoda_cells cells; /* with their strides filled in */
+    double span[2];    /* t0 and t1, for cells that bring no times */
+
+    psoda_slices slices;
     psoda_tally *tally;
     double *scratch;
 
@@ -63,20 +80,30 @@ typedef struct {
     bool retrying;          /* outcomes holds the first attempt */
 } psoda_job;
 
+PSODA_FN bool psoda_is_sliced(const psoda_job *job)
+{
+    return job->slices.attempts > 0 || job->slices.cycles > 0;
+}
+
 /* All sizes count doubles. */
 typedef struct {
     unsigned long long scratch; /* for each lane */
     unsigned long long local;   /* for each lane, on its stack */
     unsigned shared;            /* for each lane */
     unsigned record;            /* for each system that is handed on */
+    unsigned snapshot;          /* for each system that pauses */
     unsigned max_warps;         /* on one multiprocessor */
 } psoda_needs;
+
+/* A kernel states its needs for 0, 1 and 2 states. They differ only if it takes its size at run
+ * time, and are then quadratics in that. */
+#define PSODA_NEEDS_SAMPLES 3
 
 /* A CPU worker calls this between systems and every few hundred steps. */
 typedef void psoda_poll(void *data);
 
 typedef struct {
-    psoda_needs needs;
+    psoda_needs needs[PSODA_NEEDS_SAMPLES];
     /* Solves systems until the job has none left. poll may be NULL. */
     void (*run)(const psoda_job *job, double *scratch, psoda_poll *poll, void *poll_data);
 } psoda_cpu_kernel;

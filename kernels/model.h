@@ -13,6 +13,8 @@ typedef struct {
 struct psoda_model {
     psoda_model_info info;
     const char *name; /* the kernel of variant V has the prefix <name>_<V> */
+    void *user;       /* for the kernels' settings */
+    bool allocated;   /* and so not static */
 
     /* Compiled on demand: the source of each kernel is written from this. */
     struct psoda_equations *equations;

@@ -1,11 +1,5 @@
 /* Per model: takes one system of a job into a context, and puts its results back. */
 
-#define PSODA_NEEDS                                                                               \
-    {                                                                                             \
-        PSODA_SCRATCH_LENGTH(PSODA_STATES), PSODA_LOCAL_LENGTH(PSODA_STATES),                     \
-            PSODA_SHARED_LENGTH(PSODA_STATES), PSODA_RECORD_LENGTH(PSODA_STATES), PSODA_MAX_WARPS \
-    }
-
 /* A kernel with one formula hands systems on; one with the stiff formula receives them. */
 #define PSODA_HANDS_ON (!PSODA_IS_LSODA && (PSODA_KEY & PSODA_KEY_ONESTEP) != PSODA_KEY_ONESTEP)
 #define PSODA_RESUMES (PSODA_KEY & PSODA_KEY_ROSENBROCK)
@@ -30,13 +24,25 @@ PSODA_FN system_io io_of(const solver_context *ctx, const psoda_job *job, unsign
         PSODA_ROW_OF(job->event_counts, system, 1),
         PSODA_ROW_OF(job->events, system, job->max_events),
         PSODA_ROW_OF(job->event_y, system, job->max_events * n),
-        job->max_events};
+        job->max_events,
+        false};
     return io;
 }
 
-PSODA_FN unsigned systems_in_pass(const psoda_job *job)
+PSODA_FN void take_parameters(const solver_context *ctx, const psoda_job *job, unsigned system,
+                              bool resumes)
 {
-    return job->source.systems ? *job->source.count : job->n_systems;
+    if (PSODA_COUNTS_PARAMS)
+        gather_parameters(ctx, job, psoda_row(job->params, system), 1);
+    else
+        set_parameters(ctx, resumes && PSODA_KEEPS_GIVEN ? NULL : psoda_row(job->params, system));
+}
+
+PSODA_FN void system_restore(solver_context *ctx, const psoda_job *job, unsigned system,
+                             double *snapshot, size_t stride)
+{
+    exchange_snapshot(ctx, snapshot, stride, false);
+    take_parameters(ctx, job, system, true);
 }
 
 /* Begins the system at this place in the pass, and returns its number. */
@@ -49,7 +55,7 @@ PSODA_FN unsigned system_begin(solver_context *ctx, const psoda_job *job, unsign
         context_load(ctx, job->records + system, job->n_systems);
         ctx->health.ending = PSODA_RUNNING;
     }
-    set_parameters(ctx, resumes && PSODA_KEEPS_GIVEN ? NULL : psoda_row(job->params, system));
+    take_parameters(ctx, job, system, resumes);
     if (!resumes) {
         const system_io io = io_of(ctx, job, system);
         const psoda_start start = {0.0, job->settings.start_stiff};
@@ -66,42 +72,6 @@ PSODA_FN void system_attempt(solver_context *ctx, const psoda_job *job, unsigned
     driver_attempt(ctx, &io, demand);
 }
 
-PSODA_FN void append_system(psoda_list list, unsigned system)
-{
-    list.systems[psoda_atomic_add(list.count, 1)] = system;
-}
-
-/* A system that fails twice reports the attempt that got further. Beyond this attempt, the
- * results still hold the first one's. */
-PSODA_FN bool first_attempt_stands(const solver_context *ctx, psoda_outcome first,
-                                   psoda_outcome second)
-{
-    return !PSODA_ENDED_WELL(second.ending) && first.ending != PSODA_BAD_PIVOTS &&
-           psoda_oriented(&ctx->clock, second.t_reached) <=
-               psoda_oriented(&ctx->clock, first.t_reached);
-}
-
-PSODA_FN void tally_outcome(const solver_context *ctx, const psoda_job *job, unsigned system,
-                            psoda_outcome outcome)
-{
-    const bool failed = !PSODA_ENDED_WELL(outcome.ending);
-    if (PSODA_RARELY(failed != job->retrying))
-        psoda_atomic_add(&job->tally->failed, failed ? 1U : ~0U);
-    /* No other method helps a system that could not even start. */
-    if (PSODA_RARELY(failed) && job->retry.systems && (job->retry_endings >> outcome.ending & 1) &&
-        outcome.steps + outcome.rejections > 0)
-        append_system(job->retry, system);
-#if PSODA_ROOTS > 0
-    const bool was_full =
-        job->retrying && job->events && job->event_counts[system] > job->max_events;
-    const bool full = job->events && ctx->events.count > job->max_events;
-    if (full != was_full)
-        psoda_atomic_add(&job->tally->full_event_buffers, full ? 1U : ~0U);
-#else
-    (void)ctx;
-#endif
-}
-
 /* For a system that is no longer running. Returns whether it has just finished for the first time.
  */
 PSODA_FN bool system_end(solver_context *ctx, const psoda_job *job, unsigned system)
@@ -113,14 +83,8 @@ PSODA_FN bool system_end(solver_context *ctx, const psoda_job *job, unsigned sys
     }
     const system_io io = io_of(ctx, job, system);
     psoda_outcome outcome = driver_finish(ctx, &io);
-    outcome.retried = job->retrying;
-    const bool goes_to_pivoting = outcome.ending == PSODA_BAD_PIVOTS && job->retry.systems;
-    if (PSODA_RARELY(job->retrying) && !goes_to_pivoting &&
-        first_attempt_stands(ctx, job->outcomes[system], outcome)) {
-        job->outcomes[system].retried = 1;
+    if (!settle_outcome(ctx, job, system, &outcome))
         return false;
-    }
-    tally_outcome(ctx, job, system, outcome);
     driver_close(ctx, &io);
     job->outcomes[system] = outcome;
     return !job->retrying;

@@ -54,6 +54,13 @@ static psoda_status check_options(const psoda_model_options *options, psoda_erro
                           "lower or upper is given, but banded is not set; set it too");
     if (options->banded && options->pattern)
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "give either banded or pattern, not both");
+    if (options->any_size &&
+        (options->banded || options->pattern || options->n_roots || options->n_observables))
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "a model of any size has no band, pattern, roots or observables");
+    if (options->user_data && !options->any_size)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "user_data is given, but only an rhs of any size takes it; set any_size");
     return check_pattern(options, error);
 }
 
@@ -96,6 +103,7 @@ static void analyse(psoda_arena *arena, void *data)
     psoda_equations *equations = asked->equations;
     equations->info.n_states = options->n_states;
     equations->info.n_params = options->n_params;
+    equations->info.any_size = options->any_size;
     equations->info.n_roots = options->n_roots;
     equations->info.n_observables = options->n_observables;
     equations->storage = options->storage ? options->storage : PSODA_DEFAULT_STORAGE;
@@ -167,6 +175,25 @@ psoda_status psoda_equations_from_source(const char *source, const psoda_model_o
     return status;
 }
 
+psoda_status psoda_describe_functions(const psoda_model_options *options, bool has_jacobian,
+                                      psoda_model_info *info, psoda_error *error)
+{
+    char no_text[] = "";
+    const psoda_reading reading = {.text = no_text, .has_jacobian = has_jacobian};
+    psoda_model_options full = *options;
+    full.any_size = true;
+    psoda_equations *equations = NULL;
+    psoda_status status = check_options(&full, error);
+    if (status == PSODA_OK)
+        status = make_equations((request){.options = &full, .reading = &reading}, &equations, error);
+    if (status != PSODA_OK)
+        return status;
+    *info = equations->info;
+    info->opaque_reason = "it is a function pointer";
+    psoda_equations_free(equations);
+    return PSODA_OK;
+}
+
 static psoda_status check_graph(const psoda_graph *graph, const psoda_model_options *options,
                                 psoda_error *error)
 {
@@ -187,9 +214,9 @@ static psoda_status check_graph(const psoda_graph *graph, const psoda_model_opti
                           "options has n_roots = %d and n_observables = %d, but the graph has %d "
                           "and %d; leave them at zero",
                           options->n_roots, options->n_observables, n_roots, n_observables);
-    if (options->opaque)
-        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
-                          "opaque is set, but it applies only to source");
+    if (options->opaque || options->any_size)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "%s is set, but it applies only to source",
+                          options->opaque ? "opaque" : "any_size");
     return PSODA_OK;
 }
 

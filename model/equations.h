@@ -17,6 +17,10 @@ void psoda_equations_free(psoda_equations *equations);
 
 const psoda_model_info *psoda_equations_info(const psoda_equations *equations);
 
+/* Checks the options of a model that is only function pointers, and describes it. */
+psoda_status psoda_describe_functions(const psoda_model_options *options, bool has_jacobian,
+                                      psoda_model_info *info, psoda_error *error);
+
 /* As psoda_model_write_source. */
 psoda_status psoda_equations_write_source(const psoda_equations *equations, char **source,
                                           psoda_error *error);

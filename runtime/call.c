@@ -34,6 +34,34 @@ void psoda_add_piece(psoda_call *call, size_t count, const psoda_tally *tally)
     call->full_event_buffers += tally->full_event_buffers;
 }
 
+static unsigned long long quadratic_at(unsigned long long n, unsigned long long at_0,
+                                       unsigned long long at_1, unsigned long long at_2)
+{
+    return at_0 + n * (at_1 - at_0) + n * (n - 1) / 2 * (at_2 - 2 * at_1 + at_0);
+}
+
+psoda_needs psoda_needs_of(const psoda_call *call, const psoda_needs *samples)
+{
+    const unsigned n = (unsigned)call->model->info.n_states;
+    psoda_needs needs = samples[0];
+    needs.scratch = quadratic_at(n, needs.scratch, samples[1].scratch, samples[2].scratch);
+    needs.record = (unsigned)quadratic_at(n, needs.record, samples[1].record, samples[2].record);
+    needs.snapshot =
+        (unsigned)quadratic_at(n, needs.snapshot, samples[1].snapshot, samples[2].snapshot);
+    return needs;
+}
+
+size_t psoda_list_bytes(const psoda_call *call, size_t systems)
+{
+    enum { LINE = 256 };
+    return ((size_t)(call->plan.n_passes - 1) * systems * sizeof(unsigned) / LINE + 1) * LINE;
+}
+
+const psoda_cell_counts *psoda_counts_in(const psoda_counters *counters)
+{
+    return (const psoda_cell_counts *)(const void *)&counters->tally.failed;
+}
+
 double psoda_seconds(void)
 {
     struct timespec now;

@@ -3,6 +3,7 @@
 #define PSODA_RUNTIME_CALL_H
 
 #include "kernels/model.h"
+#include "polysoda/cells.h"
 #include "runtime/plan.h"
 
 /* A larger batch goes in pieces, which keeps system numbers and working memory small. */
@@ -55,6 +56,14 @@ void psoda_place_array(psoda_job *job, const psoda_array *array, const void *dat
 void psoda_describe_piece(const psoda_call *call, size_t first, size_t count, psoda_job *job);
 
 void psoda_add_piece(psoda_call *call, size_t count, const psoda_tally *tally);
+
+/* What a kernel needs for the call's model, from the samples that it states. */
+psoda_needs psoda_needs_of(const psoda_call *call, const psoda_needs *samples);
+
+/* The room that the plan's lists take for this many systems, rounded up to align what follows. */
+size_t psoda_list_bytes(const psoda_call *call, size_t systems);
+
+const psoda_cell_counts *psoda_counts_in(const psoda_counters *counters);
 
 /* A monotonic clock. */
 double psoda_seconds(void);

@@ -104,6 +104,7 @@ static psoda_status set_limits(psoda_call *call, psoda_error *error)
                             options->steady_time);
     settings->steady_time = options->steady_time;
     settings->follow_outputs = !call->model->info.autonomous;
+    settings->user = call->model->user;
     settings->n_states = call->model->info.n_states;
     return PSODA_OK;
 }

@@ -3,6 +3,7 @@
 #define PSODA_RUNTIME_CHECKS_H
 
 #include "model/error.h"
+#include "polysoda/cells.h"
 #include "runtime/call.h"
 
 /* Needs an error in scope. */
@@ -29,5 +30,24 @@ psoda_status psoda_check_system(const psoda_call *call, const psoda_job *job, si
 
 /* Checks every system, unless that means reading device memory. */
 psoda_status psoda_check_host_times(const psoda_call *call, psoda_error *error);
+
+/* The bytes from the lowest of an array's values to the end of the highest. */
+typedef struct {
+    const char *name;
+    const char *start, *end;
+    bool written;
+} psoda_span;
+
+enum { PSODA_MAX_SPANS = 10 };
+
+typedef struct {
+    psoda_span of[PSODA_MAX_SPANS];
+    int count;
+} psoda_spans;
+
+/* Checks the cells of a call, fills in their strides, and lists their arrays. */
+psoda_status psoda_check_cells(const psoda_model_info *model, const psoda_stepper_options *setup,
+                               const psoda_stepper_info *info, psoda_cells *cells,
+                               psoda_spans *spans, psoda_error *error);
 
 #endif

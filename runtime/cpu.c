@@ -30,8 +30,7 @@ void psoda_cpu_close(psoda_cpu *cpu)
             dlclose(cpu->libraries[variant]);
 }
 
-static psoda_status load_kernel(psoda_cpu *cpu, psoda_call *call, unsigned variant,
-                                psoda_error *error)
+psoda_status psoda_cpu_load(psoda_cpu *cpu, psoda_call *call, unsigned variant, psoda_error *error)
 {
     if (cpu->kernels[variant])
         return PSODA_OK;
@@ -54,16 +53,16 @@ static psoda_status load_kernel(psoda_cpu *cpu, psoda_call *call, unsigned varia
     return PSODA_OK;
 }
 
-static psoda_status solve_piece(psoda_cpu *cpu, psoda_call *call, psoda_job *job, unsigned *lists,
-                                psoda_error *error)
+psoda_status psoda_cpu_run_passes(psoda_cpu *cpu, psoda_call *call, psoda_job *job, unsigned *lists,
+                                  psoda_counters *counters, psoda_error *error)
 {
-    psoda_counters counters = {.tally.cancel = call->cancelled};
+    *counters = (psoda_counters){.tally.cancel = call->cancelled};
     for (int index = 0; index < call->plan.n_passes; index++) {
-        if (index > 0 && (counters.listed[index] == 0 || call->cancelled))
+        if (index > 0 && (counters->listed[index] == 0 || call->cancelled))
             continue;
         const unsigned variant = psoda_pass_variant(call, index);
-        psoda_prepare_pass(&call->plan, index, &counters, lists, job);
-        psoda_status status = load_kernel(cpu, call, variant, index == 0 ? error : NULL);
+        psoda_prepare_pass(&call->plan, index, counters, lists, job);
+        psoda_status status = psoda_cpu_load(cpu, call, variant, index == 0 ? error : NULL);
         if (status == PSODA_OK)
             status = psoda_run_team(cpu->kernels[variant], job, cpu->threads, call,
                                     index == 0 ? error : NULL);
@@ -71,7 +70,6 @@ static psoda_status solve_piece(psoda_cpu *cpu, psoda_call *call, psoda_job *job
         if (status != PSODA_OK && index == 0)
             return status;
     }
-    psoda_add_piece(call, job->n_systems, &counters.tally);
     return PSODA_OK;
 }
 
@@ -88,7 +86,10 @@ psoda_status psoda_cpu_solve(psoda_cpu *cpu, psoda_call *call, psoda_error *erro
     for (size_t first = 0; first < total && status == PSODA_OK; first += piece) {
         psoda_job job;
         psoda_describe_piece(call, first, total - first < piece ? total - first : piece, &job);
-        status = solve_piece(cpu, call, &job, lists, error);
+        psoda_counters counters;
+        status = psoda_cpu_run_passes(cpu, call, &job, lists, &counters, error);
+        if (status == PSODA_OK)
+            psoda_add_piece(call, job.n_systems, &counters.tally);
     }
     free(lists);
     return status;

@@ -14,6 +14,12 @@ typedef struct {
 void psoda_cpu_open(psoda_cpu *cpu, const psoda_model *model, int threads);
 void psoda_cpu_close(psoda_cpu *cpu);
 
+psoda_status psoda_cpu_load(psoda_cpu *cpu, psoda_call *call, unsigned variant, psoda_error *error);
+
+/* Runs the plan on one job. lists has room for each of its systems in each pass but the first. */
+psoda_status psoda_cpu_run_passes(psoda_cpu *cpu, psoda_call *call, psoda_job *job, unsigned *lists,
+                                  psoda_counters *counters, psoda_error *error);
+
 psoda_status psoda_cpu_solve(psoda_cpu *cpu, psoda_call *call, psoda_error *error);
 
 #endif

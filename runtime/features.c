@@ -2,9 +2,28 @@
 
 #include "model/error.h"
 
-psoda_device psoda_planned_as(psoda_device device, unsigned features)
+/* The keys that have one onestep formula and not the other, one bit each. */
+#define ONE_FORMULA_KEYS 0x6666U
+
+/* Cells choose their family as a GPU's batches do, since onestep restarts at no cost. */
+unsigned psoda_keys_for_cells(const psoda_model_info *info, psoda_method method)
 {
-    return features & PSODA_WITH_CELLS ? PSODA_DEVICE_CPU : device;
+    return psoda_keys_needed(info, method, PSODA_DEVICE_CUDA) & ~ONE_FORMULA_KEYS;
+}
+
+psoda_status psoda_plan_cells(const psoda_model_info *info, psoda_method method, double rtol,
+                              unsigned available, psoda_plan *plan, psoda_error *error)
+{
+    const psoda_status status = psoda_make_plan(info, method, rtol, PSODA_DEVICE_CUDA,
+                                                available | ONE_FORMULA_KEYS, plan, error);
+    if (status != PSODA_OK)
+        return status;
+    int kept = 0;
+    for (int index = 0; index < plan->n_passes; index++)
+        if (!(ONE_FORMULA_KEYS >> plan->passes[index].key & 1))
+            plan->passes[kept++] = plan->passes[index];
+    plan->n_passes = kept;
+    return PSODA_OK;
 }
 
 unsigned psoda_features_implied(const psoda_model_info *info)
@@ -59,5 +78,9 @@ psoda_status psoda_find_kernels(const psoda_model *model, psoda_device device, u
             *keys |= 1U << PSODA_VARIANT_KEY(kernel->variant);
         }
     }
+    if (!*keys && model->allocated)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "a model made from functions takes no schedule or summaries; give its "
+                          "source to psoda_model_from_source");
     return *keys ? PSODA_OK : refuse_features(wanted, error);
 }

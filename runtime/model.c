@@ -7,15 +7,19 @@
 #include "model/error.h"
 
 /* Takes over equations. */
-static psoda_status wrap(psoda_equations *equations, psoda_model **model, psoda_error *error)
+static psoda_status wrap(psoda_equations *equations, const psoda_model_options *options,
+                         psoda_model **model, psoda_error *error)
 {
     *model = malloc(sizeof **model);
     if (!*model) {
         psoda_equations_free(equations);
         return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY, "out of memory for the model");
     }
-    **model = (psoda_model){
-        .info = *psoda_equations_info(equations), .name = "model", .equations = equations};
+    **model = (psoda_model){.info = *psoda_equations_info(equations),
+                            .name = "model",
+                            .user = options ? options->user_data : NULL,
+                            .allocated = true,
+                            .equations = equations};
     return PSODA_OK;
 }
 
@@ -27,7 +31,7 @@ psoda_status psoda_model_from_source(const char *source, const psoda_model_optio
     *model = NULL;
     psoda_equations *equations;
     const psoda_status status = psoda_equations_from_source(source, options, &equations, error);
-    return status == PSODA_OK ? wrap(equations, model, error) : status;
+    return status == PSODA_OK ? wrap(equations, options, model, error) : status;
 }
 
 psoda_status psoda_model_from_graph(const psoda_graph *graph, const psoda_model_options *options,
@@ -38,7 +42,7 @@ psoda_status psoda_model_from_graph(const psoda_graph *graph, const psoda_model_
     *model = NULL;
     psoda_equations *equations;
     const psoda_status status = psoda_equations_from_graph(graph, options, &equations, error);
-    return status == PSODA_OK ? wrap(equations, model, error) : status;
+    return status == PSODA_OK ? wrap(equations, options, model, error) : status;
 }
 
 psoda_status psoda_model_write_source(const psoda_model *model, char **source, psoda_error *error)
@@ -55,8 +59,7 @@ psoda_status psoda_model_write_source(const psoda_model *model, char **source, p
 
 void psoda_model_free(psoda_model *model)
 {
-    /* One without equations was built ahead of time, and is static. */
-    if (!model || !model->equations)
+    if (!model || !model->allocated)
         return;
     psoda_equations_free(model->equations);
     free(model);

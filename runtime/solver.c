@@ -1,24 +1,16 @@
 /* The solver handle: chooses the device, and takes a call from its checks to its report. */
+#include "runtime/solver.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "runtime/checks.h"
-#include "runtime/cpu.h"
 #include "runtime/features.h"
-#include "runtime/gpu.h"
 
-enum { MOST_THREADS = 4096 };
+enum { MOST_THREADS = 4096, MOST_LAUNCH_ATTEMPTS = 1000000000 };
 
-struct psoda_solver {
-    const psoda_model *model;
-    psoda_device wanted;
-    psoda_cpu cpu;
-    psoda_gpu *gpu; /* NULL: the CPU runs */
-    psoda_report report;
-    char cpu_name[32];
-    psoda_error no_gpu; /* why there is none */
-    psoda_tables tables;
-};
+/* About a tenth of a second; watchdogs allow two or more. */
+#define WATCHDOG_CYCLES 200000000LL
 
 static void use_cpu(psoda_solver *solver)
 {
@@ -57,8 +49,11 @@ static psoda_status choose_device(psoda_solver *solver, const psoda_solver_optio
         model->equations || model->gpu_image
             ? psoda_gpu_open(options->cuda_index, options->memory_limit, &solver->gpu,
                              &solver->no_gpu)
-            : PSODA_FAIL(&solver->no_gpu, PSODA_NO_DEVICE,
-                         "this model was built without GPU code; build it where nvcc is installed");
+            : PSODA_FAIL(
+                  &solver->no_gpu, PSODA_NO_DEVICE, "%s",
+                  model->allocated
+                      ? "a model made from functions runs only on the CPU"
+                      : "this model was built without GPU code; build it where nvcc is installed");
     /* Naming a GPU other than the first is asking for it. */
     if (status != PSODA_OK)
         return do_without_gpu(solver, options->cuda_index == 0, error);
@@ -81,6 +76,10 @@ static psoda_status check_solver_options(const psoda_solver_options *options, ps
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
                           "threads is %d; use 1 to %d, or 0 for one on each core", options->threads,
                           MOST_THREADS);
+    if (options->launch_attempts > MOST_LAUNCH_ATTEMPTS)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "launch_attempts is %ld; the limit is a billion",
+                          options->launch_attempts);
     return PSODA_OK;
 }
 
@@ -105,6 +104,7 @@ psoda_status psoda_solver_create(const psoda_model *model, const psoda_solver_op
     made->tables.floors = (double *)(void *)(made->tables.tolerances + n);
     made->tables.root_rules = (psoda_root_rule *)(void *)(made->tables.floors + n);
     made->model = model;
+    made->launch_attempts = options->launch_attempts;
     made->wanted = options->device;
     psoda_cpu_open(&made->cpu, model, options->threads);
     status = choose_device(made, options, error);
@@ -129,18 +129,44 @@ const psoda_report *psoda_solver_report(const psoda_solver *solver)
     return solver ? &solver->report : NULL;
 }
 
-static psoda_status plan_call(const psoda_solver *solver, psoda_call *call, psoda_error *error)
+/* A model built without pauses runs whole launches, unless short ones were asked for by name. */
+static psoda_slices choose_slices(const psoda_solver *solver, unsigned features)
+{
+    psoda_slices slices = {0};
+    unsigned keys = 0;
+    features |= PSODA_WITH_PAUSES;
+    if (solver->gpu && solver->launch_attempts > 0)
+        slices.attempts = (unsigned)solver->launch_attempts;
+    else if (solver->gpu && solver->launch_attempts == 0 && psoda_gpu_has_watchdog(solver->gpu) &&
+             psoda_find_kernels(solver->model, PSODA_DEVICE_CUDA, &features, &keys, NULL) ==
+                 PSODA_OK)
+        slices.cycles = WATCHDOG_CYCLES;
+    return slices;
+}
+
+psoda_status psoda_plan_call(const psoda_solver *solver, unsigned features, psoda_call *call,
+                             psoda_error *error)
 {
     const psoda_model *model = solver->model;
     unsigned available = 0;
-    call->features =
-        psoda_features_needed(&model->info, call->batch, &call->options, solver->report.device);
+    call->job.slices = choose_slices(solver, features);
+    call->features = features | (psoda_is_sliced(&call->job) ? PSODA_WITH_PAUSES : 0);
     const psoda_status status =
         psoda_find_kernels(model, solver->report.device, &call->features, &available, error);
     if (status != PSODA_OK)
         return status;
+    if (features & PSODA_WITH_CELLS)
+        return psoda_plan_cells(&model->info, call->options.method, call->tightest_rtol, available,
+                                &call->plan, error);
     return psoda_make_plan(&model->info, call->options.method, call->tightest_rtol,
                            solver->report.device, available, &call->plan, error);
+}
+
+static psoda_status plan_call(const psoda_solver *solver, psoda_call *call, psoda_error *error)
+{
+    const unsigned features = psoda_features_needed(&solver->model->info, call->batch,
+                                                    &call->options, solver->report.device);
+    return psoda_plan_call(solver, features, call, error);
 }
 
 static psoda_status run_call(psoda_solver *solver, psoda_call *call, psoda_error *error)

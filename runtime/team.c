@@ -24,6 +24,7 @@ typedef struct {
 
 struct psoda_team {
     const psoda_cpu_kernel *kernel;
+    psoda_needs needs;
     const psoda_job *job;
     psoda_call *call;
     double recruit_at; /* when to start the workers */
@@ -31,9 +32,9 @@ struct psoda_team {
     worker *workers;
 };
 
-static double *allocate_scratch(const psoda_cpu_kernel *kernel)
+static double *allocate_scratch(const psoda_team *team)
 {
-    return malloc((kernel->needs.scratch + 1) * sizeof(double));
+    return malloc((team->needs.scratch + 1) * sizeof(double));
 }
 
 static void *work(void *data)
@@ -53,12 +54,11 @@ static void recruit(psoda_team *team)
         team->workers = calloc((size_t)wanted, sizeof *team->workers);
     if (!team->workers || pthread_attr_init(&attributes) != 0)
         return;
-    pthread_attr_setstacksize(&attributes,
-                              MODEL_STACK_BYTES + team->kernel->needs.local * sizeof(double));
+    pthread_attr_setstacksize(&attributes, MODEL_STACK_BYTES + team->needs.local * sizeof(double));
     for (; team->started < wanted; team->started++) {
         worker *next = &team->workers[team->started];
         next->team = team;
-        next->scratch = allocate_scratch(team->kernel);
+        next->scratch = allocate_scratch(team);
         if (!next->scratch || pthread_create(&next->thread, &attributes, work, next) != 0) {
             free(next->scratch);
             break;
@@ -97,14 +97,21 @@ psoda_status psoda_run_team(const psoda_cpu_kernel *kernel, const psoda_job *job
                             psoda_call *call, psoda_error *error)
 {
     const unsigned count = job->source.systems ? *job->source.count : job->n_systems;
-    psoda_team team = {kernel, job, call, psoda_seconds() + ALONE_SECONDS, 0, 0, NULL};
+    psoda_team team = {kernel,
+                       psoda_needs_of(call, kernel->needs),
+                       job,
+                       call,
+                       psoda_seconds() + ALONE_SECONDS,
+                       0,
+                       0,
+                       NULL};
     team.wanted = count < (unsigned)threads ? (int)count : threads;
     bool ran = false;
-    if (kernel->needs.local * sizeof(double) > CALLER_STACK_BYTES) {
+    if (team.needs.local * sizeof(double) > CALLER_STACK_BYTES) {
         recruit(&team);
         ran = team.started > 0;
     } else {
-        double *scratch = allocate_scratch(kernel);
+        double *scratch = allocate_scratch(&team);
         team.wanted--;
         ran = scratch != NULL;
         if (ran)
@@ -121,5 +128,5 @@ psoda_status psoda_run_team(const psoda_cpu_kernel *kernel, const psoda_job *job
     return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY,
                       "out of host memory for the %llu bytes that one system needs; a band or "
                       "pattern would shrink its matrix",
-                      (kernel->needs.scratch + kernel->needs.local) * sizeof(double));
+                      (team.needs.scratch + team.needs.local) * sizeof(double));
 }

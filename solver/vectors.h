@@ -4,7 +4,12 @@ PSODA_FN psoda_tolerance tolerance_of(const solver_arrays *a, int i)
 {
     if (PSODA_STATES > 0 && PSODA_STATES <= PSODA_NEAR_TOLERANCES)
         return a->settings->near_tolerances[i];
+#ifdef PSODA_NAME
+    /* A user's kernel has only its arguments, and the last tolerance serves all later states. */
+    return a->settings->near_tolerances[psoda_min_int(i, PSODA_NEAR_TOLERANCES - 1)];
+#else
     return a->settings->tolerances[i];
+#endif
 }
 
 /* The error that a step may make in state i at the value y. */

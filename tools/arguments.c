@@ -26,29 +26,23 @@ const char tool_usage[] =
     "                      in_kernel (default none)\n"
     "  --storage=MODE      auto, local or strided\n"
     "  --opaque            compile the source as it stands\n"
+    "  --any_size          rhs takes n first, and --states is the largest\n"
     "  --autonomous        an opaque rhs does not depend on t\n"
     "  --band=LOWER,UPPER  the band of an opaque model's Jacobian\n"
     "  --pattern=FILE      or its nonzeros, as ROW,COLUMN pairs counted from 0\n"
     "  --gpu               also write DIR/gpu.cu, for nvcc -fatbin\n"
     "  --embed=FATBIN      write DIR/gpu_image.h, which cpu.c then needs\n";
 
-static const struct option options[] = {{"name", required_argument, NULL, 'n'},
-                                        {"states", required_argument, NULL, 's'},
-                                        {"params", required_argument, NULL, 'p'},
-                                        {"methods", required_argument, NULL, 'm'},
-                                        {"storage", required_argument, NULL, 'S'},
-                                        {"opaque", no_argument, NULL, 'O'},
-                                        {"autonomous", no_argument, NULL, 'a'},
-                                        {"band", required_argument, NULL, 'b'},
-                                        {"pattern", required_argument, NULL, 'P'},
-                                        {"gpu", no_argument, NULL, 'g'},
-                                        {"embed", required_argument, NULL, 'e'},
-                                        {"output", required_argument, NULL, 'o'},
-                                        {"roots", required_argument, NULL, 'r'},
-                                        {"observables", required_argument, NULL, 'v'},
-                                        {"features", required_argument, NULL, 'f'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {NULL, 0, NULL, 0}};
+static const struct option options[] = {
+    {"name", required_argument, NULL, 'n'},     {"states", required_argument, NULL, 's'},
+    {"params", required_argument, NULL, 'p'},   {"methods", required_argument, NULL, 'm'},
+    {"storage", required_argument, NULL, 'S'},  {"opaque", no_argument, NULL, 'O'},
+    {"autonomous", no_argument, NULL, 'a'},     {"band", required_argument, NULL, 'b'},
+    {"pattern", required_argument, NULL, 'P'},  {"gpu", no_argument, NULL, 'g'},
+    {"embed", required_argument, NULL, 'e'},    {"output", required_argument, NULL, 'o'},
+    {"roots", required_argument, NULL, 'r'},    {"observables", required_argument, NULL, 'v'},
+    {"features", required_argument, NULL, 'f'}, {"any_size", no_argument, NULL, 'A'},
+    {"help", no_argument, NULL, 'h'},           {NULL, 0, NULL, 0}};
 
 /* In the order of psoda_method, and of psoda_storage after its default. */
 static const char *const method_names[] = {"auto", "lsoda", "onestep", NULL};
@@ -179,6 +173,7 @@ static bool take_value(int option, const char *value, tool_arguments *arguments)
         return *value != '\0';
     default:
         model->opaque |= option == 'O';
+        model->any_size |= option == 'A';
         model->autonomous |= option == 'a';
         arguments->gpu |= option == 'g';
         arguments->help |= option == 'h';

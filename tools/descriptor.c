@@ -44,6 +44,8 @@ static void print_info(FILE *file, const psoda_model_info *info)
             info->has_on_root, info->has_edges, info->holds_values, (int)info->jacobian,
             (int)info->matrix, info->nonzeros, info->rhs_cost, info->jacobian_cost,
             info->factor_cost, info->solve_cost);
+    if (info->any_size)
+        fputs("    .info.any_size = 1,\n", file);
     if (info->opaque_reason) {
         fputs("    .info.opaque_reason = ", file);
         print_string(file, info->opaque_reason);
@@ -98,14 +100,27 @@ static bool starts_entry_point(const char *text)
  * unmarked helper, nvcc says nothing and drops the code. */
 void print_gpu_unit(FILE *file, const char *unit)
 {
-    for (const char *type = strstr(unit, "void"); type; type = strstr(unit, "void")) {
-        const char *rest = type + strlen("void");
-        fwrite(unit, 1, (size_t)(rest - unit), file);
-        if (starts_entry_point(rest))
-            fputs(" __device__", file);
-        unit = rest;
+    static const char *const results[] = {"void", "int"};
+    const char *printed = unit;
+    for (const char *place = unit; *place; place++) {
+        for (size_t i = 0; i < sizeof results / sizeof *results; i++) {
+            const size_t length = strlen(results[i]);
+            if (strncmp(place, results[i], length) == 0 && starts_entry_point(place + length)) {
+                fwrite(printed, 1, (size_t)(place + length - printed), file);
+                fputs(" __device__", file);
+                printed = place + length;
+            }
+        }
     }
-    fputs(unit, file);
+    fputs(printed, file);
+}
+
+void print_device_section(FILE *file, const char *name, const char *method, const char *unit)
+{
+    fprintf(file,
+            "#ifndef POLYSODA_DEVICE_%s_%s_H\n#define POLYSODA_DEVICE_%s_%s_H\n"
+            "#include <polysoda/context.h>\n#define PSODA_NAME %s_%s\n%s#endif\n\n",
+            name, method, name, method, name, method, unit);
 }
 
 void print_gpu_image(FILE *file, psoda_bytes image)

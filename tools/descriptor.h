@@ -23,6 +23,9 @@ void print_descriptor(FILE *file, const char *name, const psoda_model_info *info
 /* Marks an opaque model's rhs and jacobian as device functions. */
 void print_gpu_unit(FILE *file, const char *unit);
 
+/* Defines the calls of polysoda/device.h as <name>_<method>_..., from a unit of one section. */
+void print_device_section(FILE *file, const char *name, const char *method, const char *unit);
+
 /* Defines the array that a descriptor with GPU keys points to. */
 void print_gpu_image(FILE *file, psoda_bytes image);
 

@@ -37,8 +37,9 @@ static void add_variants(variant_list *list, const tool_arguments *arguments,
     unsigned keys = 0;
     for (int method = PSODA_METHOD_AUTO; method <= PSODA_METHOD_ONESTEP; method++)
         if (arguments->methods >> method & 1)
-            keys |=
-                psoda_keys_needed(info, (psoda_method)method, psoda_planned_as(device, features));
+            keys |= features & PSODA_WITH_CELLS
+                        ? psoda_keys_for_cells(info, (psoda_method)method)
+                        : psoda_keys_needed(info, (psoda_method)method, device);
     for (unsigned key = 0; key < PSODA_KEY_COUNT; key++)
         if (keys >> key & 1)
             list->variants[list->count++] =
@@ -102,6 +103,39 @@ static psoda_status write_headers(const tool_arguments *arguments, psoda_error *
     return close_output(file, arguments->output, error);
 }
 
+static psoda_status write_device_header(const tool_arguments *arguments,
+                                        const psoda_equations *equations, psoda_error *error)
+{
+    static const struct {
+        const char *name;
+        unsigned key;
+    } methods[] = {{"lsoda", PSODA_KEY_LSODA},
+                   {"onestep", PSODA_KEY_ONESTEP},
+                   {"onestep_tight", PSODA_KEY_ONESTEP | PSODA_KEY_TIGHT}};
+    const psoda_model_info *info = psoda_equations_info(equations);
+    if (info->opaque_reason || info->n_roots > 0 || info->has_edges)
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
+                          "in_kernel needs a model that is not opaque and has no roots or jumps in "
+                          "t; include polysoda/device.h after the model's own functions instead");
+    psoda_path path;
+    snprintf(path.text, sizeof path.text, "include/%s_device.h", arguments->name);
+    FILE *file = open_output(arguments->output, path.text);
+    const size_t count =
+        info->jacobian == PSODA_JACOBIAN_EXACT ? sizeof methods / sizeof *methods : 1;
+    psoda_status status = PSODA_OK;
+    for (size_t k = 0; k < count && file && status == PSODA_OK; k++) {
+        const unsigned variant = PSODA_VARIANT(methods[k].key, PSODA_WITH_ONE_TIME);
+        char *unit = NULL;
+        status = psoda_write_unit(equations, arguments->name, &variant, 1, &unit, error);
+        if (status == PSODA_OK)
+            print_device_section(file, arguments->name, methods[k].name, unit);
+        free(unit);
+    }
+    const psoda_status closed =
+        close_output(file, arguments->output, status == PSODA_OK ? error : NULL);
+    return status == PSODA_OK ? closed : status;
+}
+
 static psoda_status write_sources(const tool_arguments *arguments, const psoda_equations *equations,
                                   psoda_error *error)
 {
@@ -117,6 +151,8 @@ static psoda_status write_sources(const tool_arguments *arguments, const psoda_e
         status = write_headers(arguments, error);
     if (status == PSODA_OK)
         status = write_unit(arguments, equations, PSODA_DEVICE_CPU, error);
+    if (status == PSODA_OK && (arguments->features & TOOL_IN_KERNEL))
+        status = write_device_header(arguments, equations, error);
     if (status == PSODA_OK && arguments->gpu)
         status = write_unit(arguments, equations, PSODA_DEVICE_CUDA, error);
     return status;

@@ -253,7 +253,7 @@ static void read_source(c_machine *machine, const char *source)
             "the source defines on_root, but n_roots is 0; define roots and set n_roots");
     if (reader->guessing)
         return;
-    if (options->opaque) {
+    if (options->opaque || options->any_size) {
         if (!psoda_c_defines(&tokens, entries[RHS].name))
             refuse_missing(reader, &entries[RHS]);
         return;
@@ -282,9 +282,9 @@ psoda_status psoda_read_c(const char *source, const psoda_model_options *options
         return status;
     psoda_arena arena = {0};
     status = psoda_arena_run(&arena, read_model, &(request){source, options, reading, graph}, NULL);
-    if (options->opaque)
+    if (options->opaque || options->any_size)
         (void)snprintf(reading->opaque_reason, sizeof reading->opaque_reason,
-                       "the opaque option is set");
+                       "the %s option is set", options->any_size ? "any_size" : "opaque");
     if (status == PSODA_OK && !reading->opaque_reason[0])
         reading->graph = graph;
     else

@@ -43,14 +43,17 @@ static void print_description(psoda_text *text, const psoda_equations *equations
                 "#define PSODA_MATRIX PSODA_%s\n"
                 "#define PSODA_JACOBIAN PSODA_%s\n"
                 "#define PSODA_AUTONOMOUS %d\n",
-                info->n_states, info->n_params, storages[equations->storage], matrices[form->kind],
-                jacobians[info->jacobian], info->autonomous);
+                info->any_size ? 0 : info->n_states, info->n_params, storages[equations->storage],
+                matrices[form->kind], jacobians[info->jacobian], info->autonomous);
     psoda_print(text,
                 "#define PSODA_ROOTS %d\n"
                 "#define PSODA_OBSERVABLES %d\n"
                 "#define PSODA_HAS_ON_ROOT %d\n"
                 "#define PSODA_HAS_EDGES %d\n",
                 info->n_roots, info->n_observables, info->has_on_root, info->has_edges);
+    /* So that one kernel serves every size. */
+    if (info->any_size)
+        return;
     print_cost(text, "RHS", info->rhs_cost);
     print_cost(text, "JACOBIAN", psoda_jacobian_cost(equations, form));
     print_cost(text, "FACTOR", form->factor_cost);
@@ -64,9 +67,10 @@ static void print_description(psoda_text *text, const psoda_equations *equations
 
 static void print_plain_names(psoda_text *text, const psoda_model_info *info)
 {
-    psoda_print(text, "#define PSODA_PLAIN_RHS rhs\n");
+    psoda_print(text, "#define PSODA_%s rhs\n", info->any_size ? "RHS_FUNCTION" : "PLAIN_RHS");
     if (info->jacobian == PSODA_JACOBIAN_SUPPLIED)
-        psoda_print(text, "#define PSODA_PLAIN_JACOBIAN jacobian\n");
+        psoda_print(text, "#define PSODA_%s jacobian\n",
+                    info->any_size ? "JACOBIAN_FUNCTION" : "PLAIN_JACOBIAN");
     if (info->n_roots > 0)
         psoda_print(text, "#define PSODA_PLAIN_ROOTS roots\n");
     if (info->has_on_root)

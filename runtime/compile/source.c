@@ -90,12 +90,16 @@ static char *wrap_user_source(const char *unit, const char *mark, psoda_source *
                  "#define PSODA_SOURCE_HAS_ROOTS %d\n"
                  "#define PSODA_SOURCE_HAS_ON_ROOT %d\n"
                  "#define PSODA_SOURCE_HAS_OBSERVE %d\n"
+                 "#define PSODA_SOURCE_TAKES_SIZE %d\n"
+                 "#define PSODA_SOURCE_HAS_SIZED_JACOBIAN %d\n"
                  "#include \"dialect/before_source.h\"%s\n\n"
                  "#include \"dialect/after_source.h\"\n",
                  (int)(mark - unit), unit, defines(unit, mark, "#define PSODA_PLAIN_JACOBIAN"),
                  defines(unit, mark, "#define PSODA_PLAIN_ROOTS"),
                  defines(unit, mark, "#define PSODA_PLAIN_ON_ROOT"),
-                 defines(unit, mark, "#define PSODA_PLAIN_OBSERVE"), mark);
+                 defines(unit, mark, "#define PSODA_PLAIN_OBSERVE"),
+                 defines(unit, mark, "#define PSODA_RHS_FUNCTION"),
+                 defines(unit, mark, "#define PSODA_JACOBIAN_FUNCTION"), mark);
     return length < 0 ? NULL : text;
 }
 

@@ -54,6 +54,7 @@ static psoda_status open_device(psoda_gpu *gpu, psoda_error *error)
     gpu->multiprocessors = attribute(gpu, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     gpu->threads_per_multiprocessor =
         attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+    gpu->has_watchdog = attribute(gpu, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT);
     if (gpu->architecture < OLDEST_ARCHITECTURE)
         return PSODA_FAIL(error, PSODA_NO_DEVICE,
                           "the GPU %s is too old: compute capability 7.5 is the least", gpu->name);
@@ -104,6 +105,19 @@ void psoda_gpu_close(psoda_gpu *gpu)
 const char *psoda_gpu_name(const psoda_gpu *gpu)
 {
     return gpu->name;
+}
+
+bool psoda_gpu_has_watchdog(const psoda_gpu *gpu)
+{
+    return gpu->has_watchdog;
+}
+
+int psoda_gpu_count(void)
+{
+    int count = 0;
+    if (psoda_cuda_load(NULL) == PSODA_OK)
+        psoda_cuda->cuDeviceGetCount(&count);
+    return count;
 }
 
 static psoda_status load_module(const psoda_gpu *gpu, const psoda_model *model, unsigned variant,
@@ -166,24 +180,26 @@ static psoda_status fit_kernel(const psoda_gpu *gpu, psoda_gpu_kernel *kernel, C
     return PSODA_OK;
 }
 
-static psoda_status load_kernel(psoda_gpu *gpu, const psoda_model *model, unsigned variant,
+static psoda_status load_kernel(psoda_gpu *gpu, const psoda_call *call, unsigned variant,
                                 psoda_error *error)
 {
+    const psoda_model *model = call->model;
     psoda_gpu_kernel *kernel = &gpu->kernels[variant];
     if (!kernel->module)
         PSODA_TRY(load_module(gpu, model, variant, &kernel->module, error));
     char name[PSODA_MAX_SYMBOL];
     CUfunction function;
     CUdeviceptr needs;
+    psoda_needs samples[PSODA_NEEDS_SAMPLES];
     psoda_symbol_name(model, variant, "kernel", name, sizeof name);
     PSODA_CUDA(cuModuleGetFunction, &function, kernel->module, name);
     psoda_symbol_name(model, variant, "check_times", name, sizeof name);
     PSODA_CUDA(cuModuleGetFunction, &kernel->check_times, kernel->module, name);
     psoda_symbol_name(model, variant, "needs", name, sizeof name);
     PSODA_CUDA(cuModuleGetGlobal, &needs, NULL, kernel->module, name);
-    PSODA_CUDA(cuMemcpyAsync, psoda_address(&kernel->needs), needs, sizeof kernel->needs,
-               gpu->copy_stream);
+    PSODA_CUDA(cuMemcpyAsync, psoda_address(samples), needs, sizeof samples, gpu->copy_stream);
     PSODA_CUDA(cuStreamSynchronize, gpu->copy_stream);
+    kernel->needs = psoda_needs_of(call, samples);
     /* A kernel indexes a warp's scratch with ints. */
     if (kernel->needs.scratch > INT_MAX / PSODA_WARP_LANES)
         return PSODA_FAIL(error, PSODA_NO_DEVICE,
@@ -200,7 +216,7 @@ psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned variant, 
     if (gpu->kernels[variant].function)
         return PSODA_OK;
     const double start = psoda_seconds();
-    const psoda_status status = load_kernel(gpu, call->model, variant, error);
+    const psoda_status status = load_kernel(gpu, call, variant, error);
     call->compile_seconds += psoda_seconds() - start;
     return status;
 }

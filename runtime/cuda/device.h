@@ -32,6 +32,7 @@ struct psoda_gpu {
     CUdevice device;
     CUcontext context;
     int index, architecture, multiprocessors, threads_per_multiprocessor;
+    bool has_watchdog;
     char name[128];
     CUstream work_stream; /* for host batches; a device batch brings its own */
     CUstream copy_stream;
@@ -59,6 +60,24 @@ void psoda_gpu_release(psoda_gpu *gpu, psoda_buffer_index index);
 psoda_status psoda_gpu_copy(void *to, const void *from, size_t bytes, CUstream stream,
                             psoda_error *error);
 
+/* Takes zeroed counters and the call's shared arrays to the device, and points job at those. */
+psoda_status psoda_gpu_send_control(psoda_gpu *gpu, const psoda_call *call, psoda_job *job,
+                                    CUstream stream, psoda_error *error);
+
+/* The counters on the device, and their copy on the host. */
+static inline psoda_counters *psoda_device_counters(const psoda_gpu *gpu)
+{
+    return (psoda_counters *)(void *)gpu->buffers[PSODA_CONTROL_BUFFER].data;
+}
+
+static inline psoda_counters *psoda_host_counters(const psoda_gpu *gpu)
+{
+    return (psoda_counters *)(void *)gpu->staging.data;
+}
+
+psoda_status psoda_gpu_check_address(const psoda_gpu *gpu, const char *name, const void *pointer,
+                                     bool for_device, psoda_error *error);
+
 /* Checks that the batch's arrays are in the memory that it names. */
 psoda_status psoda_gpu_check_pointers(const psoda_gpu *gpu, const psoda_call *call,
                                       psoda_error *error);
@@ -72,6 +91,15 @@ typedef struct {
     unsigned *lists;
     int next_pass;
 } psoda_gpu_run;
+
+/* Bytes of scratch for each warp of the kernel, in a launch of this job. */
+size_t psoda_scratch_per_warp(const psoda_gpu_kernel *kernel, const psoda_job *job);
+
+size_t psoda_warps_wanted(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel, size_t systems);
+
+/* Queues the next pass, whose kernel and scratch are ready. If the job has slices, waits for all
+ * of them. */
+psoda_status psoda_gpu_run_pass(psoda_gpu_run *run, size_t warps, psoda_error *error);
 
 psoda_status psoda_gpu_launch(psoda_gpu_run *run, psoda_error *error);
 psoda_status psoda_gpu_finish(psoda_gpu_run *run, psoda_error *error);

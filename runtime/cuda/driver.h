@@ -38,6 +38,7 @@
     FUNCTION(cuPointerGetAttributes)                      \
     FUNCTION(cuStreamCreate)                              \
     FUNCTION(cuStreamDestroy)                             \
+    FUNCTION(cuStreamIsCapturing)                         \
     FUNCTION(cuStreamQuery)                               \
     FUNCTION(cuStreamSynchronize)
 

@@ -68,8 +68,8 @@ psoda_status psoda_gpu_copy(void *to, const void *from, size_t bytes, CUstream s
     return PSODA_OK;
 }
 
-static psoda_status check_address(const psoda_gpu *gpu, const char *name, const void *pointer,
-                                  bool for_device, psoda_error *error)
+psoda_status psoda_gpu_check_address(const psoda_gpu *gpu, const char *name, const void *pointer,
+                                     bool for_device, psoda_error *error)
 {
     CUpointer_attribute which[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                                    CU_POINTER_ATTRIBUTE_IS_MANAGED,
@@ -105,10 +105,10 @@ psoda_status psoda_gpu_check_pointers(const psoda_gpu *gpu, const psoda_call *ca
         const char *start = psoda_array_in(&call->job, array);
         const bool for_device =
             batch->memory == PSODA_MEMORY_DEVICE && array->role != PSODA_SHARED_ARRAY;
-        PSODA_TRY(check_address(gpu, array->name, start, for_device, error));
+        PSODA_TRY(psoda_gpu_check_address(gpu, array->name, start, for_device, error));
         if (for_device)
-            PSODA_TRY(check_address(gpu, array->name,
-                                    start + batch->n_systems * array->row_bytes - 1, true, error));
+            PSODA_TRY(psoda_gpu_check_address(
+                gpu, array->name, start + batch->n_systems * array->row_bytes - 1, true, error));
     }
     return PSODA_OK;
 }

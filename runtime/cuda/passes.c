@@ -17,25 +17,17 @@
 #define SCHEDULERS 4 /* on a multiprocessor */
 #define SPREADING_BYTES ((size_t)256 << 20)
 
-static psoda_counters *device_counters(const psoda_gpu *gpu)
+size_t psoda_scratch_per_warp(const psoda_gpu_kernel *kernel, const psoda_job *job)
 {
-    return (psoda_counters *)(void *)gpu->buffers[PSODA_CONTROL_BUFFER].data;
-}
-
-static psoda_counters *host_counters(const psoda_gpu *gpu)
-{
-    return (psoda_counters *)(void *)gpu->staging.data;
-}
-
-static size_t scratch_per_warp(const psoda_gpu_kernel *kernel)
-{
-    return kernel->needs.scratch * PSODA_WARP_LANES * sizeof(double);
+    const size_t slot = psoda_is_sliced(job) ? 1 + (size_t)kernel->needs.snapshot : 0;
+    return (kernel->needs.scratch + slot) * PSODA_WARP_LANES * sizeof(double);
 }
 
 /* Enough for every system; and for a small batch, one for each scheduler if scratch is cheap. */
-static size_t warps_wanted(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel, size_t systems)
+size_t psoda_warps_wanted(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel, size_t systems)
 {
-    const size_t affordable = SPREADING_BYTES / (scratch_per_warp(kernel) + 1);
+    const size_t affordable =
+        SPREADING_BYTES / (kernel->needs.scratch * PSODA_WARP_LANES * sizeof(double) + 1);
     size_t warps = (size_t)gpu->multiprocessors * SCHEDULERS;
     warps = warps < systems ? warps : systems;
     warps = warps < affordable ? warps : affordable;
@@ -44,78 +36,19 @@ static size_t warps_wanted(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel,
     return warps < kernel->resident_warps ? warps : kernel->resident_warps;
 }
 
-/* Launches the next pass, for at most this many systems, with as many warps as memory allows. */
-static psoda_status launch_pass(psoda_gpu_run *run, size_t systems, psoda_error *error)
-{
-    psoda_gpu *gpu = run->gpu;
-    const psoda_plan *plan = &run->call->plan;
-    const unsigned variant = psoda_pass_variant(run->call, run->next_pass);
-    PSODA_TRY(psoda_gpu_load(gpu, run->call, variant, error));
-    const psoda_gpu_kernel *kernel = &gpu->kernels[variant];
-    const size_t bytes = scratch_per_warp(kernel);
-    size_t warps = warps_wanted(gpu, kernel, systems);
-    if (bytes > 0) {
-        warps = psoda_gpu_room(gpu, PSODA_SCRATCH_BUFFER, warps * bytes) / bytes;
-        warps = warps > 0 ? warps : 1;
-        PSODA_TRY(psoda_gpu_reserve(gpu, PSODA_SCRATCH_BUFFER, warps * bytes, error));
-    }
-    run->job.scratch = (double *)(void *)gpu->buffers[PSODA_SCRATCH_BUFFER].data;
-    psoda_prepare_pass(plan, run->next_pass, device_counters(gpu), run->lists, &run->job);
-    void *arguments[] = {&run->job};
-    PSODA_CUDA(cuLaunchKernel, kernel->function, (unsigned)warps, 1, 1, PSODA_WARP_LANES, 1, 1,
-               (unsigned)(sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES), run->stream,
-               arguments, NULL);
-    return PSODA_OK;
-}
-
-/* Whether the next pass can go out without knowing how many systems it has. */
-static bool next_pass_is_ready(const psoda_gpu_run *run)
-{
-    const psoda_plan *plan = &run->call->plan;
-    if (run->next_pass == plan->n_passes || plan->passes[run->next_pass].retry_endings)
-        return false;
-    const psoda_gpu_kernel *kernel =
-        &run->gpu->kernels[psoda_pass_variant(run->call, run->next_pass)];
-    return kernel->function &&
-           warps_wanted(run->gpu, kernel, run->job.n_systems) * scratch_per_warp(kernel) <=
-               run->gpu->buffers[PSODA_SCRATCH_BUFFER].bytes;
-}
-
-/* Launches the next pass and the ready ones after it, then asks for the counters. */
-static psoda_status launch_passes(psoda_gpu_run *run, size_t systems, psoda_error *error)
-{
-    do {
-        PSODA_TRY(launch_pass(run, systems, error));
-        run->next_pass++;
-        systems = run->job.n_systems;
-    } while (next_pass_is_ready(run));
-    return psoda_gpu_copy(host_counters(run->gpu), device_counters(run->gpu),
-                          sizeof(psoda_counters), run->stream, error);
-}
-
 static psoda_status raise_cancel(const psoda_gpu *gpu, CUstream stream, psoda_error *error)
 {
-    PSODA_CUDA(cuMemsetD32Async, psoda_address(&device_counters(gpu)->tally.cancel), 1, 1, stream);
+    PSODA_CUDA(cuMemsetD32Async, psoda_address(&psoda_device_counters(gpu)->tally.cancel), 1, 1,
+               stream);
     return PSODA_OK;
-}
-
-psoda_status psoda_gpu_launch(psoda_gpu_run *run, psoda_error *error)
-{
-    if (run->call->finished > 0)
-        PSODA_CUDA(cuMemsetD32Async, psoda_address(device_counters(run->gpu)), 0,
-                   sizeof(psoda_counters) / sizeof(unsigned), run->stream);
-    if (run->call->cancelled)
-        PSODA_TRY(raise_cancel(run->gpu, run->stream, error));
-    run->next_pass = 0;
-    return launch_passes(run, run->job.n_systems, error);
 }
 
 static psoda_status report_progress(const psoda_gpu_run *run, psoda_error *error)
 {
     const psoda_gpu *gpu = run->gpu;
     unsigned finished = 0;
-    PSODA_TRY(psoda_gpu_copy(&finished, &device_counters(gpu)->tally.finished, sizeof finished,
-                             gpu->copy_stream, error));
+    PSODA_TRY(psoda_gpu_copy(&finished, &psoda_device_counters(gpu)->tally.finished,
+                             sizeof finished, gpu->copy_stream, error));
     PSODA_CUDA(cuStreamSynchronize, gpu->copy_stream);
     psoda_report_progress(run->call, finished < run->job.n_systems ? finished : run->job.n_systems);
     return PSODA_OK;
@@ -142,10 +75,100 @@ static psoda_status wait_for_passes(const psoda_gpu_run *run, psoda_error *error
     return PSODA_OK;
 }
 
+static psoda_status fetch_counters(const psoda_gpu_run *run, psoda_error *error)
+{
+    return psoda_gpu_copy(psoda_host_counters(run->gpu), psoda_device_counters(run->gpu),
+                          sizeof(psoda_counters), run->stream, error);
+}
+
+static psoda_status launch_kernel(psoda_gpu_run *run, size_t warps, psoda_error *error)
+{
+    const psoda_gpu_kernel *kernel =
+        &run->gpu->kernels[psoda_pass_variant(run->call, run->next_pass)];
+    void *arguments[] = {&run->job};
+    PSODA_CUDA(cuLaunchKernel, kernel->function, (unsigned)warps, 1, 1, PSODA_WARP_LANES, 1, 1,
+               (unsigned)(sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES), run->stream,
+               arguments, NULL);
+    return PSODA_OK;
+}
+
+psoda_status psoda_gpu_run_pass(psoda_gpu_run *run, size_t warps, psoda_error *error)
+{
+    psoda_counters *counters = psoda_device_counters(run->gpu);
+    psoda_prepare_pass(&run->call->plan, run->next_pass, counters, run->lists, &run->job);
+    run->job.slices.resume = false;
+    if (!psoda_is_sliced(&run->job))
+        return launch_kernel(run, warps, error);
+    do {
+        PSODA_CUDA(cuMemsetD32Async, psoda_address(&counters->tally.suspended_warps), 0, 1,
+                   run->stream);
+        if (run->call->cancelled)
+            PSODA_TRY(raise_cancel(run->gpu, run->stream, error));
+        PSODA_TRY(launch_kernel(run, warps, error));
+        PSODA_TRY(fetch_counters(run, error));
+        PSODA_TRY(wait_for_passes(run, error));
+        run->job.slices.resume = true;
+    } while (psoda_host_counters(run->gpu)->tally.suspended_warps > 0);
+    return PSODA_OK;
+}
+
+/* Launches the next pass, for at most this many systems, with as many warps as memory allows. */
+static psoda_status launch_pass(psoda_gpu_run *run, size_t systems, psoda_error *error)
+{
+    psoda_gpu *gpu = run->gpu;
+    const unsigned variant = psoda_pass_variant(run->call, run->next_pass);
+    PSODA_TRY(psoda_gpu_load(gpu, run->call, variant, error));
+    const psoda_gpu_kernel *kernel = &gpu->kernels[variant];
+    const size_t bytes = psoda_scratch_per_warp(kernel, &run->job);
+    size_t warps = psoda_warps_wanted(gpu, kernel, systems);
+    if (bytes > 0) {
+        warps = psoda_gpu_room(gpu, PSODA_SCRATCH_BUFFER, warps * bytes) / bytes;
+        warps = warps > 0 ? warps : 1;
+        PSODA_TRY(psoda_gpu_reserve(gpu, PSODA_SCRATCH_BUFFER, warps * bytes, error));
+    }
+    run->job.scratch = (double *)(void *)gpu->buffers[PSODA_SCRATCH_BUFFER].data;
+    return psoda_gpu_run_pass(run, warps, error);
+}
+
+/* Whether the next pass can go out without knowing how many systems it has. */
+static bool next_pass_is_ready(const psoda_gpu_run *run)
+{
+    const psoda_plan *plan = &run->call->plan;
+    if (run->next_pass == plan->n_passes || plan->passes[run->next_pass].retry_endings)
+        return false;
+    const psoda_gpu_kernel *kernel =
+        &run->gpu->kernels[psoda_pass_variant(run->call, run->next_pass)];
+    return kernel->function && psoda_warps_wanted(run->gpu, kernel, run->job.n_systems) *
+                                       psoda_scratch_per_warp(kernel, &run->job) <=
+                                   run->gpu->buffers[PSODA_SCRATCH_BUFFER].bytes;
+}
+
+/* Launches the next pass and the ready ones after it, then asks for the counters. */
+static psoda_status launch_passes(psoda_gpu_run *run, size_t systems, psoda_error *error)
+{
+    do {
+        PSODA_TRY(launch_pass(run, systems, error));
+        run->next_pass++;
+        systems = run->job.n_systems;
+    } while (next_pass_is_ready(run));
+    return fetch_counters(run, error);
+}
+
+psoda_status psoda_gpu_launch(psoda_gpu_run *run, psoda_error *error)
+{
+    if (run->call->finished > 0)
+        PSODA_CUDA(cuMemsetD32Async, psoda_address(psoda_device_counters(run->gpu)), 0,
+                   sizeof(psoda_counters) / sizeof(unsigned), run->stream);
+    if (run->call->cancelled)
+        PSODA_TRY(raise_cancel(run->gpu, run->stream, error));
+    run->next_pass = 0;
+    return launch_passes(run, run->job.n_systems, error);
+}
+
 psoda_status psoda_gpu_finish(psoda_gpu_run *run, psoda_error *error)
 {
     psoda_call *call = run->call;
-    const psoda_counters *counters = host_counters(run->gpu);
+    const psoda_counters *counters = psoda_host_counters(run->gpu);
     PSODA_TRY(wait_for_passes(run, error));
     while (run->next_pass < call->plan.n_passes) {
         const int index = run->next_pass;

@@ -51,11 +51,9 @@ static size_t shared_bytes(const psoda_array *array)
     return array->role == PSODA_SHARED_ARRAY ? rounded_up(array->row_bytes, sizeof(double)) : 0;
 }
 
-/* One copy takes the zeroed counters and the shared arrays to the device. */
-static psoda_status send_control(batch_flow *flow, psoda_error *error)
+psoda_status psoda_gpu_send_control(psoda_gpu *gpu, const psoda_call *call, psoda_job *job,
+                                    CUstream stream, psoda_error *error)
 {
-    psoda_gpu *gpu = flow->run.gpu;
-    const psoda_call *call = flow->run.call;
     size_t offset = rounded_up(sizeof(psoda_counters), sizeof(psoda_tolerance));
     size_t bytes = offset;
     EACH_ARRAY (array, call)
@@ -68,15 +66,15 @@ static psoda_status send_control(batch_flow *flow, psoda_error *error)
     PSODA_TRY(psoda_gpu_reserve_staging(gpu, bytes, error));
     char *device = gpu->buffers[PSODA_CONTROL_BUFFER].data;
     memset(gpu->staging.data, 0, offset);
-    flow->job = call->job;
+    *job = call->job;
     EACH_ARRAY (array, call) {
         if (array->role != PSODA_SHARED_ARRAY)
             continue;
         memcpy(gpu->staging.data + offset, psoda_array_in(&call->job, array), array->row_bytes);
-        psoda_place_array(&flow->job, array, device + offset);
+        psoda_place_array(job, array, device + offset);
         offset += shared_bytes(array);
     }
-    return psoda_gpu_copy(device, gpu->staging.data, bytes, flow->run.stream, error);
+    return psoda_gpu_copy(device, gpu->staging.data, bytes, stream, error);
 }
 
 static psoda_status size_pieces(batch_flow *flow, psoda_error *error)
@@ -182,7 +180,7 @@ static psoda_status check_device_times(const batch_flow *flow, size_t k, psoda_e
     psoda_job own;
     psoda_job job;
     describe(flow, k, &own, &job);
-    job.tally = &((psoda_counters *)(void *)gpu->buffers[PSODA_CONTROL_BUFFER].data)->tally;
+    job.tally = &psoda_device_counters(gpu)->tally;
     unsigned system = ~0U;
     void *arguments[] = {&job};
     PSODA_CUDA(cuMemsetD32Async, psoda_address(&job.tally->first_bad_system), system, 1, stream);
@@ -198,7 +196,7 @@ static psoda_status solve_batch(batch_flow *flow, psoda_error *error)
     psoda_gpu_run *run = &flow->run;
     PSODA_TRY(psoda_gpu_check_pointers(run->gpu, run->call, error));
     PSODA_TRY(psoda_check_host_times(run->call, error));
-    PSODA_TRY(send_control(flow, error));
+    PSODA_TRY(psoda_gpu_send_control(run->gpu, run->call, &flow->job, run->stream, error));
     PSODA_TRY(size_pieces(flow, error));
     const bool copies = flow->copy_bytes > 0;
     const size_t pieces = 1 + (run->call->batch->n_systems - 1) / flow->piece;

@@ -24,7 +24,7 @@ static psoda_outcome run_kernel(const psoda_cpu_kernel *kernel, int n, const dou
                            .outcomes = &outcome,
                            .tally = &tally,
                            .next = &next};
-    double *scratch = calloc(kernel->needs.scratch + 1, sizeof *scratch);
+    double *scratch = calloc(kernel->needs[0].scratch + 1, sizeof *scratch);
     ck_assert_ptr_nonnull(scratch);
     kernel->run(&job, scratch, NULL, NULL);
     free(scratch);

@@ -4,7 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STREAM_NON_BLOCKING = 1, PAUSE_MICROSECONDS = 200000 };
+enum {
+    STREAM_NON_BLOCKING = 1,
+    ATTACH_GLOBAL = 1,
+    CAPTURE_GLOBAL = 0,
+    PAUSE_MICROSECONDS = 200000
+};
 
 /* A CUdeviceptr has the size of a pointer, and is passed as one is. */
 static struct {
@@ -21,6 +26,13 @@ static struct {
     int (*create_stream)(void **stream, unsigned flags);
     int (*destroy_stream)(void *stream);
     int (*call_on_stream)(void *stream, void (*function)(void *), void *data);
+    int (*allocate_managed)(void **memory, size_t size, unsigned flags);
+    int (*begin_capture)(void *stream, int mode);
+    int (*end_capture)(void *stream, void **graph);
+    int (*instantiate)(void **executable, void *graph, unsigned long long flags);
+    int (*launch_graph)(void *executable, void *stream);
+    int (*destroy_graph)(void *graph);
+    int (*destroy_executable)(void *executable);
     void *context;
 } driver;
 
@@ -50,6 +62,13 @@ static void load_driver(void)
     bind_symbol(library, "cuStreamCreate", (void *)&driver.create_stream);
     bind_symbol(library, "cuStreamDestroy_v2", (void *)&driver.destroy_stream);
     bind_symbol(library, "cuLaunchHostFunc", (void *)&driver.call_on_stream);
+    bind_symbol(library, "cuMemAllocManaged", (void *)&driver.allocate_managed);
+    bind_symbol(library, "cuStreamBeginCapture_v2", (void *)&driver.begin_capture);
+    bind_symbol(library, "cuStreamEndCapture", (void *)&driver.end_capture);
+    bind_symbol(library, "cuGraphInstantiateWithFlags", (void *)&driver.instantiate);
+    bind_symbol(library, "cuGraphLaunch", (void *)&driver.launch_graph);
+    bind_symbol(library, "cuGraphDestroy", (void *)&driver.destroy_graph);
+    bind_symbol(library, "cuGraphExecDestroy", (void *)&driver.destroy_executable);
     int device = 0;
     ck_assert_int_eq(driver.init(0), 0);
     ck_assert_int_eq(driver.get_device(&device, 0), 0);
@@ -145,4 +164,41 @@ void cuda_copy_late(void *to, const void *from, size_t size, void *stream)
     enter_context();
     ck_assert_int_eq(driver.call_on_stream(stream, pause_stream, NULL), 0);
     ck_assert_int_eq(driver.copy_on_stream(to, from, size, stream), 0);
+}
+
+void *cuda_allocate_managed(size_t size)
+{
+    enter_context();
+    void *memory = NULL;
+    ck_assert_int_eq(driver.allocate_managed(&memory, size, ATTACH_GLOBAL), 0);
+    test_defer(release_memory, memory);
+    return memset(memory, 0, size);
+}
+
+void cuda_begin_capture(void *stream)
+{
+    enter_context();
+    ck_assert_int_eq(driver.begin_capture(stream, CAPTURE_GLOBAL), 0);
+}
+
+static void release_executable(void *executable)
+{
+    enter_context();
+    ck_assert_int_eq(driver.destroy_executable(executable), 0);
+}
+
+void *cuda_end_capture(void *stream)
+{
+    void *graph = NULL;
+    void *executable = NULL;
+    ck_assert_int_eq(driver.end_capture(stream, &graph), 0);
+    ck_assert_int_eq(driver.instantiate(&executable, graph, 0), 0);
+    ck_assert_int_eq(driver.destroy_graph(graph), 0);
+    test_defer(release_executable, executable);
+    return executable;
+}
+
+void cuda_launch_graph(void *graph, void *stream)
+{
+    ck_assert_int_eq(driver.launch_graph(graph, stream), 0);
 }

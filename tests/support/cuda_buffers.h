@@ -12,10 +12,18 @@ void cuda_download_result(const psoda_batch *on_device, const test_result *resul
 /* NULL for NULL. */
 void *cuda_upload(const void *host, size_t size);
 
+/* Zeroed, and open to the host too. */
+void *cuda_allocate_managed(size_t size);
+
 /* A stream that does not wait for the default one. */
 void *cuda_create_stream(void);
 /* Queues a pause, then a copy between device buffers. */
 void cuda_copy_late(void *to, const void *from, size_t size, void *stream);
+
+/* Capture forbids allocating and waiting, on any thread. Ending it gives a graph to launch. */
+void cuda_begin_capture(void *stream);
+void *cuda_end_capture(void *stream);
+void cuda_launch_graph(void *graph, void *stream);
 
 void *cuda_current_context(void);
 void cuda_set_context(void *context);

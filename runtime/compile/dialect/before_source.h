@@ -69,17 +69,28 @@ PSODA_FN int abs(int x) { return ::abs(x); }
 
 /* Declares one of the source's functions, and passes the solver's calls on to it. */
 #define PSODA_C_ENTRY(name, parameters, arguments) \
-    namespace psoda_c::source                      \
-    {                                              \
-    static __device__ void name parameters;        \
-    }                                              \
-    static __device__ void name parameters         \
-    {                                              \
-        psoda_c::source::name arguments;           \
+    PSODA_C_FUNCTION(void, name, parameters, arguments)
+#define PSODA_C_FUNCTION(result, name, parameters, arguments) \
+    namespace psoda_c::source                                 \
+    {                                                         \
+    static __device__ result name parameters;                 \
+    }                                                         \
+    static __device__ result name parameters                  \
+    {                                                         \
+        return psoda_c::source::name arguments;               \
     }
 
 /* clang-format off */
+#if PSODA_SOURCE_TAKES_SIZE
+PSODA_C_FUNCTION(int, rhs, (int n, double t, const double *y, const double *p, double *f, void *u),
+                 (n, t, y, p, f, u))
+#else
 PSODA_C_ENTRY(rhs, (double t, const double *y, const double *p, double *f), (t, y, p, f))
+#endif
+#if PSODA_SOURCE_HAS_SIZED_JACOBIAN
+PSODA_C_ENTRY(jacobian, (int n, double t, const double *y, const double *p, double *dfdy,
+                         double *dfdt, void *u), (n, t, y, p, dfdy, dfdt, u))
+#endif
 #if PSODA_SOURCE_HAS_JACOBIAN
 PSODA_C_ENTRY(jacobian, (double t, const double *y, const double *p, double *dfdy, double *dfdt),
               (t, y, p, dfdy, dfdt))

@@ -29,12 +29,12 @@ PSODA_FN double occurrences_by(const psoda_clock *clock, const psoda_change *lin
 /* y[index] = keep y[index] + amount. */
 PSODA_FN void change_state(const solver_arrays *a, int index, double keep, double amount)
 {
-    if (!PSODA_UNROLLED) {
-        PSODA_AT(a, y, index) = keep * PSODA_AT(a, y, index) + amount;
-        return;
-    }
+#if PSODA_UNROLLED
     PSODA_EACH_STATE (i, a)
         PSODA_AT(a, y, i) = i == index ? keep * PSODA_AT(a, y, i) + amount : PSODA_AT(a, y, i);
+#else
+    PSODA_AT(a, y, index) = keep * PSODA_AT(a, y, index) + amount;
+#endif
 }
 
 /* Sets a parameter, and its slope towards the next point of its table. */

@@ -64,7 +64,9 @@
 #define PSODA_STAGE_ROWS PSODA_ROWS_FOR(PSODA_EXPLICIT_SLOTS, PSODA_ROSENBROCK_FOLD - 1)
 #define PSODA_KEPT_ROWS PSODA_ROWS_FOR(PSODA_EXPLICIT_DENSE_STAGES, PSODA_ROSENBROCK_STAGES + 1)
 
+#ifndef PSODA_INTERPOLATES
 #define PSODA_INTERPOLATES (!PSODA_ONE_OUTPUT || PSODA_SCANS)
+#endif
 
 #define PSODA_FAMILY_ARRAYS(ARRAY, n)                                                         \
     ARRAY(state, n, PSODA_SAVED)                                                              \

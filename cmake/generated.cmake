@@ -5,7 +5,8 @@ file(GLOB_RECURSE unit_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}
 file(GLOB_RECURSE other_headers CONFIGURE_DEPENDS include/polysoda/*.h
      runtime/compile/dialect/*.h runtime/compile/shims/*.h)
 list(TRANSFORM unit_headers PREPEND "${PROJECT_SOURCE_DIR}/")
-set(name_lists "${POLYSODA_GENERATED_DIR}/psoda_names.h" "${POLYSODA_GENERATED_DIR}/psoda_names_end.h")
+set(name_lists "${POLYSODA_GENERATED_DIR}/psoda_names.h" "${POLYSODA_GENERATED_DIR}/psoda_names_end.h"
+    "${POLYSODA_GENERATED_DIR}/psoda_names_wide.h")
 file(MAKE_DIRECTORY "${POLYSODA_GENERATED_DIR}")
 
 add_custom_command(

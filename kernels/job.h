@@ -69,6 +69,7 @@ typedef struct {
     psoda_slices slices;
     psoda_tally *tally;
     double *scratch;
+    unsigned threads; /* that share a pass on the CPU */
 
     unsigned *next;         /* how many systems this pass has taken */
     psoda_list source;      /* if there is one, only these systems */
@@ -106,6 +107,7 @@ typedef struct {
     psoda_needs needs[PSODA_NEEDS_SAMPLES];
     /* Solves systems until the job has none left. poll may be NULL. */
     void (*run)(const psoda_job *job, double *scratch, psoda_poll *poll, void *poll_data);
+    int lanes; /* systems in one vector */
 } psoda_cpu_kernel;
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "model/equations.h"
+#include "model/lanes.h"
 #include "runtime/checks.h"
 #include "runtime/compile.h"
 #include "runtime/team.h"
@@ -28,6 +29,22 @@ void psoda_cpu_close(psoda_cpu *cpu)
     for (int variant = 0; variant < PSODA_VARIANTS; variant++)
         if (cpu->libraries[variant])
             dlclose(cpu->libraries[variant]);
+}
+
+bool psoda_cpu_has_lanes(const psoda_model *model, unsigned features)
+{
+    for (size_t k = 0; k < model->n_built; k++) {
+        const psoda_built_kernel *built = &model->built[k];
+        if (built->cpu && built->cpu->lanes > 1 &&
+            PSODA_VARIANT_FEATURES(built->variant) == features)
+            return true;
+    }
+#ifdef __x86_64__
+    return model->equations && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           psoda_suits_lanes(&model->info, PSODA_VARIANT(PSODA_KEY_ONESTEP, features));
+#else
+    return false;
+#endif
 }
 
 psoda_status psoda_cpu_load(psoda_cpu *cpu, psoda_call *call, unsigned variant, psoda_error *error)
@@ -57,6 +74,7 @@ psoda_status psoda_cpu_run_passes(psoda_cpu *cpu, psoda_call *call, psoda_job *j
                                   psoda_counters *counters, psoda_error *error)
 {
     *counters = (psoda_counters){.tally.cancel = call->cancelled};
+    job->threads = (unsigned)cpu->threads;
     for (int index = 0; index < call->plan.n_passes; index++) {
         if (index > 0 && (counters->listed[index] == 0 || call->cancelled))
             continue;

@@ -14,6 +14,9 @@ typedef struct {
 void psoda_cpu_open(psoda_cpu *cpu, const psoda_model *model, int threads);
 void psoda_cpu_close(psoda_cpu *cpu);
 
+/* Whether the model's onestep kernels with these features run several systems in each vector. */
+bool psoda_cpu_has_lanes(const psoda_model *model, unsigned features);
+
 psoda_status psoda_cpu_load(psoda_cpu *cpu, psoda_call *call, unsigned variant, psoda_error *error);
 
 /* Runs the plan on one job. lists has room for each of its systems in each pass but the first. */

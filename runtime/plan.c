@@ -34,12 +34,13 @@ static double stiff_step_cost_ratio(const psoda_model_info *info)
     return rosenbrock / bdf;
 }
 
-/* A GPU runs onestep's uniform steps several times better than lsoda's; a CPU does not. */
-static psoda_method preferred_family(const psoda_model_info *info, double rtol, psoda_device device)
+/* The lanes of a GPU or of a vector run onestep's uniform steps several times faster than lsoda's.
+ */
+static psoda_method preferred_family(const psoda_model_info *info, double rtol, bool lanes)
 {
     const double ratio = stiff_step_cost_ratio(info);
     const double tightest_on_cpu = info->n_states <= 4 ? 3e-8 : 3e-5;
-    const bool pays = device == PSODA_DEVICE_CUDA ? ratio < 8 : ratio < 4 && rtol > tightest_on_cpu;
+    const bool pays = lanes ? ratio < 8 : ratio < 4 && rtol > tightest_on_cpu;
     /* A model that holds values has an exact matrix far dearer than the one described. */
     return has_onestep(info) && !info->holds_values && pays ? PSODA_METHOD_ONESTEP
                                                             : PSODA_METHOD_LSODA;
@@ -104,9 +105,9 @@ static unsigned keys_of(const psoda_plan *plan)
     return keys;
 }
 
-psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, double rtol,
-                             psoda_device device, unsigned available, psoda_plan *plan,
-                             psoda_error *error)
+static psoda_status make_plan(const psoda_model_info *info, psoda_method method, double rtol,
+                              psoda_device device, bool lanes, unsigned available, psoda_plan *plan,
+                              psoda_error *error)
 {
     if (method == PSODA_METHOD_ONESTEP && !has_onestep(info) && !info->opaque_reason)
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
@@ -118,7 +119,7 @@ psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, 
                           "define jacobian in its source, or use method lsoda",
                           info->opaque_reason);
     const psoda_method family =
-        method == PSODA_METHOD_AUTO ? preferred_family(info, rtol, device) : method;
+        method == PSODA_METHOD_AUTO ? preferred_family(info, rtol, lanes) : method;
     *plan = first_attempt(info, family, rtol, device);
     if (method == PSODA_METHOD_AUTO && (keys_of(plan) & ~available))
         *plan = first_attempt(info, other_family(family), rtol, device);
@@ -129,6 +130,20 @@ psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, 
                           family == PSODA_METHOD_LSODA ? "lsoda" : "onestep");
     add_retries(plan, info, method, available);
     return PSODA_OK;
+}
+
+psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, double rtol,
+                             psoda_device device, unsigned available, psoda_plan *plan,
+                             psoda_error *error)
+{
+    return make_plan(info, method, rtol, device, device == PSODA_DEVICE_CUDA, available, plan,
+                     error);
+}
+
+psoda_status psoda_plan_with_lanes(const psoda_model_info *info, psoda_method method, double rtol,
+                                   unsigned available, psoda_plan *plan, psoda_error *error)
+{
+    return make_plan(info, method, rtol, PSODA_DEVICE_CPU, true, available, plan, error);
 }
 
 unsigned psoda_keys_needed(const psoda_model_info *info, psoda_method method, psoda_device device)

@@ -28,6 +28,10 @@ psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, 
                              psoda_device device, unsigned available, psoda_plan *plan,
                              psoda_error *error);
 
+/* The same for a CPU on which the model's onestep kernels have vector lanes. */
+psoda_status psoda_plan_with_lanes(const psoda_model_info *info, psoda_method method, double rtol,
+                                   unsigned available, psoda_plan *plan, psoda_error *error);
+
 /* Whether the plan hands systems from kernel to kernel, and so needs a record for each. */
 bool psoda_plan_hands_on(const psoda_plan *plan);
 

@@ -158,6 +158,9 @@ psoda_status psoda_plan_call(const psoda_solver *solver, unsigned features, psod
     if (features & PSODA_WITH_CELLS)
         return psoda_plan_cells(&model->info, call->options.method, call->tightest_rtol, available,
                                 &call->plan, error);
+    if (solver->report.device == PSODA_DEVICE_CPU && psoda_cpu_has_lanes(model, call->features))
+        return psoda_plan_with_lanes(&model->info, call->options.method, call->tightest_rtol,
+                                     available, &call->plan, error);
     return psoda_make_plan(&model->info, call->options.method, call->tightest_rtol,
                            solver->report.device, available, &call->plan, error);
 }

@@ -179,11 +179,16 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
     return true;
 }
 
-/* Makes one attempt. A rejected lane simply attempts again, so it never holds its warp in a
- * private retry loop. demand is family_demand(ctx), or more. */
-PSODA_FN psoda_step driver_attempt(solver_context *ctx, const system_io *io, int demand)
+typedef struct {
+    psoda_step step;
+    double end; /* from the origin */
+    bool reaches_output;
+} planned_step;
+
+/* demand is family_demand(ctx), or more. */
+PSODA_FN planned_step driver_plan(const solver_context *ctx, const system_io *io, int demand)
 {
-    psoda_clock *clock = &ctx->clock;
+    const psoda_clock *clock = &ctx->clock;
     const psoda_settings *settings = ctx->arrays.settings;
     const double cap = PSODA_AUTONOMOUS ? settings->max_step : clock->h_cap;
     const double wanted = psoda_max(psoda_min(clock->h, cap), settings->min_step);
@@ -195,15 +200,22 @@ PSODA_FN psoda_step driver_attempt(solver_context *ctx, const system_io *io, int
         reaches_output = end >= clock->to_output;
     }
     step.h = psoda_oriented(clock, step.length);
+    const planned_step plan = {step, end, reaches_output};
+    return plan;
+}
 
-    family_trial trial;
-    const psoda_verdict verdict = family_attempt(ctx, step, &trial);
+/* Acts on the family's verdict. */
+PSODA_FN void driver_conclude(solver_context *ctx, const system_io *io, planned_step plan,
+                              family_trial *trial, psoda_verdict verdict)
+{
+    const psoda_settings *settings = ctx->arrays.settings;
+    const psoda_step step = plan.step;
     const bool accepted = verdict == PSODA_ACCEPTED;
     ctx->health.failures = accepted ? 0 : ctx->health.failures + 1;
     ctx->counts.steps += accepted;
     ctx->counts.rejections += !accepted;
-    if (!accepted || !pass_step(ctx, io, step, end, reaches_output))
-        family_conclude(ctx, step, &trial, verdict);
+    if (!accepted || !pass_step(ctx, io, step, plan.end, plan.reaches_output))
+        family_conclude(ctx, step, trial, verdict);
     if (!accepted)
         review_rejection(ctx, step, verdict);
     else if (PSODA_RARELY(ctx->counts.steps % PSODA_REVIEW_STEPS == 0 ||
@@ -215,7 +227,17 @@ PSODA_FN psoda_step driver_attempt(solver_context *ctx, const system_io *io, int
         review_steadiness(ctx);
 #endif
     hand_on_if_needed(ctx);
-    return step;
+}
+
+/* Makes one attempt. A rejected lane simply attempts again, so it never holds its warp in a
+ * private retry loop. */
+PSODA_FN psoda_step driver_attempt(solver_context *ctx, const system_io *io, int demand)
+{
+    const planned_step plan = driver_plan(ctx, io, demand);
+    family_trial trial;
+    const psoda_verdict verdict = family_attempt(ctx, plan.step, &trial);
+    driver_conclude(ctx, io, plan, &trial, verdict);
+    return plan.step;
 }
 
 /* For a system that has ended: stores the outputs at the horizon, and says how it went. */

@@ -3,6 +3,7 @@
 #define PSODA_SOLVER_MODEL_MATH_H
 
 #include "solver/digamma.h"
+#include "state/lanes.h"
 #include "state/portable.h"
 
 /* Each defines a function that gives `value`, of the doubles a and b, in every lane. */
@@ -25,39 +26,66 @@
         return x;                                                          \
     }
 
+/* glibc's libmvec, which -lm brings in, has these for whole vectors, good to four ulps. Its names
+ * are those of the x86-64 vector function ABI. */
+#undef PSODA_VECTOR_UNARY
+#undef PSODA_VECTOR_BINARY
+#if PSODA_WIDTH > 1 && PSODA_WIDTH == PSODA_LANES && PSODA_HAS_VECTOR_MATH
+#define PSODA_VECTOR_UNARY(name, function) \
+    __attribute__((const)) psoda_real name(psoda_real) __asm__(PSODA_VECTOR_ABI "v_" #function);
+#define PSODA_VECTOR_BINARY(name, function)                        \
+    __attribute__((const)) psoda_real name(psoda_real, psoda_real) \
+        __asm__(PSODA_VECTOR_ABI "vv_" #function);
+#else
+#define PSODA_VECTOR_UNARY(name, function) PSODA_LANEWISE_UNARY(name, function(a))
+#define PSODA_VECTOR_BINARY(name, function) PSODA_LANEWISE_BINARY(name, function(a, b))
+#endif
+
+PSODA_FN psoda_real psoda_sqrt(psoda_real x)
+{
+#if PSODA_USES_BUILTINS(8)
+    return __builtin_ia32_sqrtpd512_mask(x, x, PSODA_ALL_EIGHT, PSODA_CURRENT_ROUNDING);
+#elif PSODA_USES_BUILTINS(4)
+    return __builtin_ia32_sqrtpd256(x);
+#else
+    for (int lane = 0; lane < PSODA_WIDTH; lane++)
+        PSODA_LANE(x, lane) = sqrt(PSODA_LANE(x, lane));
+    return x;
+#endif
+}
+
 /* clang-format off */
-PSODA_LANEWISE_UNARY(psoda_sqrt, sqrt(a))
-PSODA_LANEWISE_UNARY(psoda_cbrt, cbrt(a))
-PSODA_LANEWISE_UNARY(psoda_exp, exp(a))
-PSODA_LANEWISE_UNARY(psoda_exp2, exp2(a))
-PSODA_LANEWISE_UNARY(psoda_expm1, expm1(a))
-PSODA_LANEWISE_UNARY(psoda_log, log(a))
-PSODA_LANEWISE_UNARY(psoda_log2, log2(a))
-PSODA_LANEWISE_UNARY(psoda_log10, log10(a))
-PSODA_LANEWISE_UNARY(psoda_log1p, log1p(a))
-PSODA_LANEWISE_UNARY(psoda_sin, sin(a))
-PSODA_LANEWISE_UNARY(psoda_cos, cos(a))
-PSODA_LANEWISE_UNARY(psoda_tan, tan(a))
-PSODA_LANEWISE_UNARY(psoda_asin, asin(a))
-PSODA_LANEWISE_UNARY(psoda_acos, acos(a))
-PSODA_LANEWISE_UNARY(psoda_atan, atan(a))
-PSODA_LANEWISE_UNARY(psoda_sinh, sinh(a))
-PSODA_LANEWISE_UNARY(psoda_cosh, cosh(a))
-PSODA_LANEWISE_UNARY(psoda_tanh, tanh(a))
-PSODA_LANEWISE_UNARY(psoda_asinh, asinh(a))
-PSODA_LANEWISE_UNARY(psoda_acosh, acosh(a))
-PSODA_LANEWISE_UNARY(psoda_atanh, atanh(a))
-PSODA_LANEWISE_UNARY(psoda_erf, erf(a))
-PSODA_LANEWISE_UNARY(psoda_erfc, erfc(a))
+PSODA_VECTOR_UNARY(psoda_cbrt, cbrt)
+PSODA_VECTOR_UNARY(psoda_exp, exp)
+PSODA_VECTOR_UNARY(psoda_exp2, exp2)
+PSODA_VECTOR_UNARY(psoda_expm1, expm1)
+PSODA_VECTOR_UNARY(psoda_log, log)
+PSODA_VECTOR_UNARY(psoda_log2, log2)
+PSODA_VECTOR_UNARY(psoda_log10, log10)
+PSODA_VECTOR_UNARY(psoda_log1p, log1p)
+PSODA_VECTOR_UNARY(psoda_sin, sin)
+PSODA_VECTOR_UNARY(psoda_cos, cos)
+PSODA_VECTOR_UNARY(psoda_tan, tan)
+PSODA_VECTOR_UNARY(psoda_asin, asin)
+PSODA_VECTOR_UNARY(psoda_acos, acos)
+PSODA_VECTOR_UNARY(psoda_atan, atan)
+PSODA_VECTOR_UNARY(psoda_sinh, sinh)
+PSODA_VECTOR_UNARY(psoda_cosh, cosh)
+PSODA_VECTOR_UNARY(psoda_tanh, tanh)
+PSODA_VECTOR_UNARY(psoda_asinh, asinh)
+PSODA_VECTOR_UNARY(psoda_acosh, acosh)
+PSODA_VECTOR_UNARY(psoda_atanh, atanh)
+PSODA_VECTOR_UNARY(psoda_erf, erf)
+PSODA_VECTOR_UNARY(psoda_erfc, erfc)
 PSODA_LANEWISE_UNARY(psoda_tgamma, tgamma(a))
 PSODA_LANEWISE_UNARY(psoda_floor, floor(a))
 PSODA_LANEWISE_UNARY(psoda_ceil, ceil(a))
 PSODA_LANEWISE_UNARY(psoda_trunc, trunc(a))
 PSODA_LANEWISE_UNARY(psoda_round, round(a))
 PSODA_LANEWISE_UNARY(psoda_rint, rint(a))
-PSODA_LANEWISE_BINARY(psoda_pow, pow(a, b))
-PSODA_LANEWISE_BINARY(psoda_atan2, atan2(a, b))
-PSODA_LANEWISE_BINARY(psoda_hypot, hypot(a, b))
+PSODA_VECTOR_BINARY(psoda_pow, pow)
+PSODA_VECTOR_BINARY(psoda_atan2, atan2)
+PSODA_VECTOR_BINARY(psoda_hypot, hypot)
 PSODA_LANEWISE_BINARY(psoda_fmod, fmod(a, b))
 PSODA_LANEWISE_BINARY(psoda_remainder, remainder(a, b))
 PSODA_LANEWISE_BINARY(psoda_fdim, fdim(a, b))

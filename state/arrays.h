@@ -1,27 +1,33 @@
 /* Per model: every array of the solver, and where it lives. No other folder declares one.
  * The family's header adds its own, and gives each array a PSODA_AUTO_ home for the GPU. */
 
+/* In a CPU kernel with lanes every array is in a tile, which one section sees as vectors. */
+#ifndef PSODA_IN_LANES
+#define PSODA_IN_LANES 0
+#endif
+
 /* Lanes interleaved in one tile of the strided buffer or of shared memory. */
 #ifndef PSODA_TILE
-#define PSODA_TILE (PSODA_GPU ? 32 : 1)
+#define PSODA_TILE (PSODA_GPU ? 32 : PSODA_IN_LANES ? PSODA_LANES / PSODA_WIDTH : 1)
 #endif
 
 /* A CPU thread keeps a small model's arrays on its stack. */
 #define PSODA_FITS_STACK \
     (PSODA_STATES <= 128 && PSODA_SLOTS(PSODA_STATES) <= 4096 && PSODA_TEMPORARIES <= 4096)
 
-#define PSODA_HOME(automatic)                                            \
-    (PSODA_STORAGE == PSODA_STRIDED || PSODA_STATES == 0 ? PSODA_STRIDED \
-     : PSODA_STORAGE == PSODA_LOCAL                      ? PSODA_LOCAL   \
-     : PSODA_GPU                                         ? (automatic)   \
-     : PSODA_FITS_STACK                                  ? PSODA_LOCAL   \
-                                                         : PSODA_STRIDED)
+#define PSODA_HOME(automatic)                                                              \
+    (PSODA_STORAGE == PSODA_STRIDED || PSODA_STATES == 0 || PSODA_IN_LANES ? PSODA_STRIDED \
+     : PSODA_STORAGE == PSODA_LOCAL                                        ? PSODA_LOCAL   \
+     : PSODA_GPU                                                           ? (automatic)   \
+     : PSODA_FITS_STACK                                                    ? PSODA_LOCAL   \
+                                                                           : PSODA_STRIDED)
 
 /* For arrays that an opaque model sees, and so cannot be interleaved. Local memory is coalesced,
  * but CUDA reserves it for every thread that could be resident, so it takes only short ones. */
-#define PSODA_PLAIN_HOME(length)                                                         \
-    (PSODA_STATES > 0 && (PSODA_STORAGE == PSODA_LOCAL || (length) <= 256) ? PSODA_LOCAL \
-                                                                           : PSODA_CONTIGUOUS)
+#define PSODA_PLAIN_HOME(length)                                                              \
+    (PSODA_STATES > 0 && !PSODA_IN_LANES && (PSODA_STORAGE == PSODA_LOCAL || (length) <= 256) \
+         ? PSODA_LOCAL                                                                        \
+         : PSODA_CONTIGUOUS)
 #define PSODA_MODEL_HOME(length, automatic) \
     (PSODA_IS_OPAQUE ? PSODA_PLAIN_HOME(length) : PSODA_HOME(automatic))
 
@@ -103,7 +109,7 @@ typedef struct {
 
 PSODA_FN psoda_real *claim_array(array_tiles *tiles, int home, int length, psoda_real *local)
 {
-    if (home == PSODA_LOCAL || length == 0)
+    if (home == PSODA_LOCAL || (length == 0 && !PSODA_IN_LANES))
         return local;
     psoda_real **tile = home == PSODA_SHARED ? &tiles->shared : &tiles->scratch;
     psoda_real *start = *tile;

@@ -8,14 +8,12 @@
 /* After this many rejections in a row, the error is taken to fall only as fast as h. */
 #define PSODA_GENTLE_FAILURES 8
 #define PSODA_LARGEST_ERROR 1e30F /* stands for any larger, and for NaN */
-/* After the interpolant has failed its test, steps stay short enough to land on this many outputs.
- */
-#define PSODA_INTERPOLANT_HOLD 16
 
 typedef struct {
     float error;         /* in tolerances */
     bool suits_other;    /* the other formula would have covered this step for less */
     double stiff_length; /* if that is the Rosenbrock formula: the step it could take */
+    float ideal;         /* ideal_ratio, if the kernel has lanes */
 } family_trial;
 
 PSODA_FN bool family_is_stiff(const solver_context *ctx)
@@ -27,14 +25,6 @@ PSODA_FN bool family_is_stiff(const solver_context *ctx)
 PSODA_FN bool uses_rosenbrock(const solver_context *ctx)
 {
     return PSODA_HAS_ROSENBROCK && (!PSODA_HAS_EXPLICIT || ctx->family.stiff);
-}
-
-/* How many explicit attempts cost as much as a Rosenbrock one; at least 1. */
-PSODA_FN float cost_ratio(const solver_arrays *a)
-{
-    /* NOLINTNEXTLINE(bugprone-integer-division): a guessed cost may be a rounded quotient */
-    const float ratio = PSODA_ROSENBROCK_COST(PSODA_N(a)) / PSODA_EXPLICIT_COST(PSODA_N(a));
-    return ratio > 1.0F ? ratio : 1.0F;
 }
 
 /* Needs the step's solution in y, and its start in the state. */
@@ -80,17 +70,21 @@ PSODA_FN double step_for_derivatives(const solver_context *ctx, double slope, do
     return psoda_max(scale * share, PSODA_SHORTEST_STEP);
 }
 
+/* The factor on the step that would have made this error 1. */
+PSODA_FN float ideal_ratio(bool stiff, float error)
+{
+    const float exponent = stiff ? -1.0F / PSODA_ROSENBROCK_ORDER : -1.0F / PSODA_EXPLICIT_ORDER;
+    return psoda_rough_power(psoda_minf(error, PSODA_LARGEST_ERROR), exponent);
+}
+
 /* Gustafsson's predictive control (Hairer and Wanner, section IV.8): where the ideal step has just
  * fallen, expect it to fall as far again. */
-PSODA_FN void choose_step(solver_context *ctx, psoda_step step, float error, bool accepted)
+PSODA_FN void choose_step(solver_context *ctx, psoda_step step, float ideal, bool accepted)
 {
     family_state *family = &ctx->family;
-    const float exponent =
-        uses_rosenbrock(ctx) ? -1.0F / PSODA_ROSENBROCK_ORDER : -1.0F / PSODA_EXPLICIT_ORDER;
-    const float ideal = psoda_rough_power(psoda_minf(error, PSODA_LARGEST_ERROR), exponent);
     const bool shortened = step.length < ctx->clock.h;
     const float last = shortened ? 0.0F : family->last_ideal;
-    const float trend = accepted && ideal < last ? psoda_rough_divide(ideal, last) : 1.0F;
+    const float trend = accepted ? psoda_minf(psoda_rough_divide(ideal, last), 1.0F) : 1.0F;
     const float ratio =
         psoda_minf(psoda_maxf(PSODA_SAFETY * ideal * trend, PSODA_LEAST_RATIO), family->max_growth);
     /* A very small error says little about the trend. */

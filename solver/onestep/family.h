@@ -1,5 +1,22 @@
 /* Per model: the onestep family, as the driver sees it. */
 
+PSODA_FN double time_in_step(const solver_context *ctx, double offset)
+{
+    return psoda_time_at(&ctx->clock, offset);
+}
+
+/* After the interpolant has failed its test, steps stay short enough to land on this many outputs.
+ */
+#define PSODA_INTERPOLANT_HOLD 16
+
+PSODA_FN void note_interpolant(solver_context *ctx, bool tested, bool passed)
+{
+    if (tested)
+        ctx->family.hold = passed ? 0 : PSODA_INTERPOLANT_HOLD;
+}
+
+#include "solver/onestep/sweep.h"
+
 #include "solver/onestep/control.h"
 
 #if PSODA_HAS_EXPLICIT
@@ -35,17 +52,22 @@ PSODA_FN bool family_stops_at_outputs(const solver_context *ctx)
 /* An accepted step becomes the state at once. */
 PSODA_FN psoda_verdict family_attempt(solver_context *ctx, psoda_step step, family_trial *trial)
 {
-    const family_trial nothing = {0.0F, false, 0.0};
+    const family_trial nothing = {0.0F, false, 0.0, 0.0F};
     *trial = nothing;
+    const sweep_step sweep = {step.length, step.h, step.interpolates, ctx->family.fresh != 0};
 #if !PSODA_HAS_ROSENBROCK
-    return explicit_attempt(ctx, step, trial);
+    return explicit_settle(ctx, step, explicit_sweep(ctx, sweep), trial);
 #elif !PSODA_HAS_EXPLICIT
-    return rosenbrock_attempt(ctx, step, trial);
+    return rosenbrock_settle(ctx, rosenbrock_sweep(ctx, sweep), trial);
 #else
-    return uses_rosenbrock(ctx) ? rosenbrock_attempt(ctx, step, trial)
-                                : explicit_attempt(ctx, step, trial);
+    return uses_rosenbrock(ctx) ? rosenbrock_settle(ctx, rosenbrock_sweep(ctx, sweep), trial)
+                                : explicit_settle(ctx, step, explicit_sweep(ctx, sweep), trial);
 #endif
 }
+
+#if PSODA_IN_LANES
+#include "solver/onestep/one_lane.h"
+#endif
 
 PSODA_FN void family_current(solver_context *ctx)
 {
@@ -70,7 +92,9 @@ PSODA_FN void family_conclude(solver_context *ctx, psoda_step step, const family
                               psoda_verdict verdict)
 {
     const bool shortened = step.length < ctx->clock.h;
-    choose_step(ctx, step, trial->error, verdict == PSODA_ACCEPTED);
+    const float ideal =
+        PSODA_IN_LANES ? trial->ideal : ideal_ratio(uses_rosenbrock(ctx), trial->error);
+    choose_step(ctx, step, ideal, verdict == PSODA_ACCEPTED);
     if (verdict != PSODA_ACCEPTED) {
         if (PSODA_RARELY(ctx->health.failures >= PSODA_GENTLE_FAILURES))
             shorten_step_hard(ctx, step, trial->error);

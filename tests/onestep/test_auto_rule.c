@@ -44,6 +44,11 @@ START_TEST(family_and_order)
     const psoda_plan asked = plan_for(info, PSODA_METHOD_ONESTEP, rtol, PSODA_DEVICE_CPU);
     ck_assert_int_eq(cpu.method == PSODA_METHOD_ONESTEP, rows[_i].onestep_on_cpu);
     ck_assert_int_eq(gpu.method == PSODA_METHOD_ONESTEP, rows[_i].onestep_on_gpu);
+    psoda_plan lanes;
+    ck_assert_int_eq(psoda_plan_with_lanes(&info, PSODA_METHOD_AUTO, rtol, ~0U, &lanes, NULL),
+                     PSODA_OK);
+    ck_assert_int_eq(lanes.method, gpu.method);
+    ck_assert(!psoda_plan_hands_on(&lanes));
     ck_assert_uint_eq(asked.passes[0].key,
                       PSODA_KEY_ONESTEP | (rows[_i].tight ? PSODA_KEY_TIGHT : 0));
 }

@@ -68,6 +68,8 @@ psoda_status psoda_cuda_failure(CUresult result, const char *call, psoda_error *
         return PSODA_FAIL(error, PSODA_OUT_OF_MEMORY,
                           "out of GPU memory in %s; free some, or use the CPU", call);
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_INVALID_IMAGE: /* as from a toolkit that is newer than the driver */
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
         return PSODA_FAIL(error, PSODA_NO_DEVICE,
                           "the model's GPU code does not suit this GPU or driver (%s); set "

@@ -24,6 +24,15 @@ static void print_cost(psoda_text *text, const char *name, double cost)
     psoda_print(text, "#define PSODA_%s_COST %d\n", name, (int)fmin(fmax(cost, 1.0), LARGEST_COST));
 }
 
+static bool is_polynomial(const psoda_equations *equations)
+{
+    const psoda_graph *graph = &equations->graph;
+    bool all = equations->info.jacobian == PSODA_JACOBIAN_EXACT;
+    for (int i = 0; all && i < graph->n_states; i++)
+        all = graph->nodes[graph->derivatives[i]].is_polynomial;
+    return all;
+}
+
 static void print_description(psoda_text *text, const psoda_equations *equations,
                               const psoda_matrix_form *form)
 {
@@ -55,6 +64,7 @@ static void print_description(psoda_text *text, const psoda_equations *equations
     /* So that one kernel serves every size. */
     if (info->any_size)
         return;
+    psoda_print(text, "#define PSODA_POLYNOMIAL %d\n", is_polynomial(equations));
     print_cost(text, "RHS", info->rhs_cost);
     print_cost(text, "JACOBIAN", psoda_jacobian_cost(equations, form));
     print_cost(text, "FACTOR", form->factor_cost);

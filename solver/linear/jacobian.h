@@ -61,7 +61,7 @@ PSODA_FN bool difference_colour(solver_context *ctx, double t, int colour, doubl
 }
 
 /* Needs f and the weights at (t, y). */
-PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
+PSODA_FN void write_jacobian(solver_context *ctx, double t, double step_length)
 {
     const solver_arrays *a = &ctx->arrays;
     if (PSODA_MATRIX != PSODA_DENSE)
@@ -81,7 +81,7 @@ PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
 #elif PSODA_JACOBIAN == PSODA_SUPPLIED
 
 /* Leaves df/dt in supplied_dfdt. */
-PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
+PSODA_FN void write_jacobian(solver_context *ctx, double t, double step_length)
 {
     (void)step_length;
     const solver_arrays *a = &ctx->arrays;
@@ -109,7 +109,7 @@ PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
 
 #else
 
-PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
+PSODA_FN void write_jacobian(solver_context *ctx, double t, double step_length)
 {
     (void)step_length;
     const solver_arrays *a = &ctx->arrays;
@@ -145,11 +145,17 @@ PSODA_FN void drop_clipped_columns(const solver_arrays *a)
 }
 #endif
 
-PSODA_FN void evaluate_jacobian(solver_context *ctx, double t, double step_length)
+/* As evaluate_jacobian, but not counted. */
+PSODA_FN void fill_jacobian(solver_context *ctx, double t, double step_length)
 {
-    fill_jacobian(ctx, t, step_length);
+    write_jacobian(ctx, t, step_length);
 #if PSODA_HAS(NONNEGATIVE) && PSODA_JACOBIAN != PSODA_DIFFERENCES
     drop_clipped_columns(&ctx->arrays);
 #endif
+}
+
+PSODA_FN void evaluate_jacobian(solver_context *ctx, double t, double step_length)
+{
+    fill_jacobian(ctx, t, step_length);
     ctx->counts.jacobians++;
 }

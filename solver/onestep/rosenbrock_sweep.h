@@ -112,9 +112,13 @@ PSODA_FN psoda_real rosenbrock_damping_error(solver_context *ctx, sweep_step ste
     PSODA_END_PHASE();
     fill_jacobian(ctx, time_in_step(ctx, step.length), step.length);
     PSODA_END_PHASE();
-    if (!PSODA_RARELY(psoda_any(any_lost_damping(a, shift))))
-        return psoda_broadcast(0.0);
-    const psoda_real error = undamped_error(a, step.h, shift);
+    psoda_real error = PSODA_POLYNOMIAL ? psoda_broadcast(0.0) : unanswered_error(a, step.h, shift);
+    if (PSODA_RARELY(psoda_any(any_lost_damping(a, shift)))) {
+        const psoda_real plain = undamped_error(a, step.h, shift);
+        error = psoda_select(error > plain, error, plain);
+    } else if (PSODA_POLYNOMIAL) {
+        return error;
+    }
     return psoda_select(error > PSODA_HALVING_ERROR, psoda_broadcast(PSODA_HALVING_ERROR), error);
 }
 

@@ -26,6 +26,8 @@ PSODA_FN float cost_ratio(const solver_arrays *a)
 }
 
 #if PSODA_HAS_ROSENBROCK
+#include "solver/onestep/shared_damping.h"
+
 #include "solver/onestep/rosenbrock_sweep.h"
 #endif
 

@@ -46,9 +46,43 @@ START_TEST(saturated_sink_is_overtaken)
 }
 END_TEST
 
+/* The same sink on a state that is clipped at zero, in a model large enough that each Rosenbrock
+ * step takes over the last one's Jacobian. */
+START_TEST(clipped_sink_is_overtaken)
+{
+    enum { STATES = 12 };
+    const test_model model = {RHS("f[0] = y[1] - y[0] / (p[0] + y[0]);"
+                                  "f[1] = 1;"
+                                  "for (int i = 2; i < 12; i++) f[i] = 1e6 * (1 - y[i]);"),
+                              NULL,
+                              {.n_states = STATES, .n_params = 1}};
+    double saturation[SYSTEMS];
+    for (int i = 0; i < SYSTEMS; i++)
+        saturation[i] = test_log_uniform(1e-14, 1e-7);
+    const double y0[STATES] = {0};
+    const double end = 10;
+    const int clipped = 0;
+    const test_result result =
+        test_solve(test_open(&model),
+                   (psoda_batch){.n_systems = SYSTEMS,
+                                 .n_times = 1,
+                                 .shared = {.y0 = y0, .times = &end},
+                                 .per_system = {.params = saturation}},
+                   (psoda_options){.nonnegative = &clipped, .n_nonnegative = 1});
+    for (size_t i = 0; i < SYSTEMS; i++) {
+        /* Below atol the state may chatter about zero, but must not be left there as a success. */
+        if (result.outcomes[i].ending == PSODA_NO_PROGRESS && saturation[i] < 1e-9)
+            continue;
+        assert_ending("clipped sink", &result, i, PSODA_SUCCESS);
+        ck_assert_double_eq_tol(*test_row(&result, i, 0), pow(end - 1, 2) / 2, 1e-3);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("steep_near_zero");
     test_add(suite, saturated_sink_is_overtaken, EACH_FORM);
+    test_add(suite, clipped_sink_is_overtaken, ONESTEP_GRAPH);
     return suite;
 }

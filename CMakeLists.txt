@@ -56,6 +56,10 @@ if(POLYSODA_INSTALL)
     include(cmake/install.cmake)
 endif()
 
+if(POLYSODA_EXAMPLES OR POLYSODA_BENCHMARKS OR POLYSODA_TESTS)
+    include(cmake/languages.cmake)
+endif()
+
 foreach(folder examples benchmarks tests)
     string(TOUPPER ${folder} name)
     file(GLOB present CONFIGURE_DEPENDS ${folder}/CMakeLists.txt)

@@ -21,16 +21,39 @@ endfunction()
 
 add_bench_program(bench_first_solve SOURCES measure/first_solve.c
                   LIBRARIES bench_problems polysoda::polysoda)
-add_bench_program(bench_polysoda SOURCES measure/engine_polysoda.c measure/gpu_memory.c
-                  LIBRARIES bench_driver polysoda::polysoda)
-if(TARGET CUDA::cudart_static)
-    target_compile_definitions(bench_polysoda PRIVATE BENCH_HAS_CUDA)
-    target_link_libraries(bench_polysoda PRIVATE CUDA::cudart_static)
-endif()
 
+add_library(bench_gpu_memory STATIC measure/gpu_memory.c)
+polysoda_internal_settings(bench_gpu_memory)
+target_link_libraries(bench_gpu_memory PUBLIC bench_problems)
+if(TARGET CUDA::cudart_static)
+    target_compile_definitions(bench_gpu_memory PRIVATE BENCH_HAS_CUDA)
+    target_link_libraries(bench_gpu_memory PRIVATE CUDA::cudart_static)
+endif()
+add_bench_program(bench_scaling SOURCES measure/scaling.c
+                  LIBRARIES bench_gpu_memory polysoda::polysoda)
+foreach(program bench_polysoda bench_built)
+    add_bench_program(${program} SOURCES measure/engine_polysoda.c
+                      LIBRARIES bench_driver bench_gpu_memory polysoda::polysoda)
+endforeach()
+set_target_properties(bench_built PROPERTIES EXCLUDE_FROM_ALL ON)
+target_compile_definitions(bench_built PRIVATE BENCH_BUILT_MODELS)
+polysoda_add_model(bench_built NAME robertson SOURCE models/robertson.c STATES 3 PARAMS 3)
+polysoda_add_model(bench_built NAME hires SOURCE models/hires.c STATES 8 PARAMS 2)
+
+add_bench_program(bench_chemistry SOURCES chemistry/measure.c
+                  LIBRARIES bench_gpu_memory polysoda::polysoda)
 add_bench_program(bench_events SOURCES events/studies.c LIBRARIES bench_problems polysoda::polysoda)
 add_bench_program(bench_failures SOURCES events/failures.c
                   LIBRARIES bench_problems polysoda::polysoda)
+
+# Its many kernels are slow to build, so only the target `benchmarks` asks for it.
+if(CMAKE_CUDA_COMPILER_LOADED)
+    add_executable(bench_cells EXCLUDE_FROM_ALL cells/cells.cu)
+    set(for_cells METHODS auto lsoda FEATURES cells in_kernel no_batches)
+    polysoda_add_model(bench_cells NAME robertson SOURCE models/robertson.c STATES 3 PARAMS 3 ${for_cells})
+    polysoda_add_model(bench_cells NAME hires SOURCE models/hires.c STATES 8 PARAMS 2 ${for_cells})
+    add_dependencies(benchmarks bench_cells)
+endif()
 
 # Only the SUNDIALS that the user names is timed: a distribution's may be several times slower.
 if(POLYSODA_SUNDIALS7)

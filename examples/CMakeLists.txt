@@ -42,3 +42,47 @@ add_test(NAME example_bouncing_ball COMMAND bouncing_ball)
 set_tests_properties(example_bouncing_ball PROPERTIES
     ENVIRONMENT "POLYSODA_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache"
     PASS_REGULAR_EXPRESSION "4 bounces, the first at 1.428 4.284 7.139\n.*t = 4.2835.*events accumulate")
+
+# ---- For simulation codes. ----
+
+add_executable(replay replay.c)
+target_link_libraries(replay PRIVATE polysoda::polysoda)
+add_test(NAME example_replay COMMAND replay)
+set_tests_properties(example_replay PROPERTIES
+    ENVIRONMENT "POLYSODA_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache"
+    PASS_REGULAR_EXPRESSION "^system 2 failed:\nstep +1 .*step +200 .*stopped at t = 0.(5|4999)")
+
+set(oregonator NAME oregonator SOURCE spiral/oregonator.c STATES 2 PARAMS 3 METHODS onestep
+    FEATURES cells in_kernel no_batches)
+add_executable(spiral spiral/spiral.c)
+polysoda_add_model(spiral ${oregonator} CPU_ONLY)
+
+if(CMAKE_CUDA_COMPILER_LOADED)
+    add_executable(spiral_gpu spiral/spiral.cu)
+    polysoda_add_model(spiral_gpu ${oregonator})
+
+    add_executable(thrust_table thrust_table.cu)
+    target_link_libraries(thrust_table PRIVATE polysoda::device)
+    add_test(NAME example_thrust_table COMMAND thrust_table)
+    set_tests_properties(example_thrust_table PROPERTIES LABELS gpu
+        ENVIRONMENT "POLYSODA_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache"
+        SKIP_REGULAR_EXPRESSION "needs a GPU"
+        PASS_REGULAR_EXPRESSION "t = 1: 4.2457, and 0 failures\nt = 2: 2.575[12]")
+endif()
+
+if(CMAKE_Fortran_COMPILER_LOADED)
+    add_executable(reactor reactor.f90)
+    polysoda_use_fortran(reactor)
+    add_test(NAME example_reactor COMMAND reactor)
+    set_tests_properties(example_reactor PROPERTIES
+        PASS_REGULAR_EXPRESSION "has 0.71583 0.00001 0.28416\nsuccess: reached t = 40")
+endif()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+    add_executable(mpi_sweep mpi_sweep.c)
+    target_link_libraries(mpi_sweep PRIVATE MPI::MPI_C)
+    polysoda_add_model(mpi_sweep NAME robertson SOURCE robertson.c STATES 3 PARAMS 3 METHODS lsoda)
+    add_test(NAME example_mpi_sweep
+             COMMAND "${PROJECT_SOURCE_DIR}/tests/cells/mpi.sh" "${MPIEXEC_EXECUTABLE}" $<TARGET_FILE:mpi_sweep>)
+endif()

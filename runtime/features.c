@@ -78,6 +78,11 @@ psoda_status psoda_find_kernels(const psoda_model *model, psoda_device device, u
             *keys |= 1U << PSODA_VARIANT_KEY(kernel->variant);
         }
     }
+    if (!*keys && !(wanted & PSODA_WITH_CELLS) && model->n_built > 0 &&
+        (PSODA_VARIANT_FEATURES(model->built[0].variant) & PSODA_WITH_CELLS))
+        return PSODA_FAIL(
+            error, PSODA_BAD_ARGUMENT,
+            "this model was built for cells alone; take no_batches from its FEATURES");
     if (!*keys && model->allocated)
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
                           "a model made from functions takes no schedule or summaries; give its "

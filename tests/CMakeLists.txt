@@ -75,6 +75,14 @@ foreach(source IN LISTS test_sources)
     endif()
 endforeach()
 
+if(CMAKE_Fortran_COMPILER_LOADED)
+    add_executable(fortran_module cells/fortran_module.f90 cells/fortran_layout.c)
+    polysoda_use_fortran(fortran_module)
+    register_test(fortran_module fortran_module)
+else()
+    add_skipped_test(fortran_module "there is no Fortran compiler")
+endif()
+
 add_test(NAME tool COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile/tool.sh" $<TARGET_FILE:polysoda-compile>)
 
 if(POLYSODA_INSTALL AND NOT POLYSODA_SANITIZE)
@@ -82,6 +90,18 @@ if(POLYSODA_INSTALL AND NOT POLYSODA_SANITIZE)
         add_test(NAME package_${way}
                  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh" ${way} "${PROJECT_BINARY_DIR}")
         set_property(TEST package_${way} PROPERTY ENVIRONMENT
+                     "CMAKE_COMMAND=${CMAKE_COMMAND}" "POLYSODA_CACHE_DIR=${cache_dir}")
+    endforeach()
+    foreach(language C CUDA Fortran)
+        string(TOLOWER ${language} folder)
+        if(NOT CMAKE_${language}_COMPILER_LOADED)
+            add_skipped_test(package_${folder} "there is no ${language} compiler")
+            continue()
+        endif()
+        add_test(NAME package_${folder}
+                 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/language.sh" ${folder} "${PROJECT_BINARY_DIR}"
+                         "-DCMAKE_${language}_COMPILER=${CMAKE_${language}_COMPILER}")
+        set_property(TEST package_${folder} PROPERTY ENVIRONMENT
                      "CMAKE_COMMAND=${CMAKE_COMMAND}" "POLYSODA_CACHE_DIR=${cache_dir}")
     endforeach()
 endif()

@@ -23,7 +23,7 @@ const char tool_usage[] =
     "  --observables=N     the number of values that observe sets (default 0)\n"
     "  --methods=LIST      any of auto,lsoda,onestep (default auto)\n"
     "  --features=LIST     any of schedule,nonnegative,outputs,summaries,cells,one_time,pauses,\n"
-    "                      in_kernel (default none)\n"
+    "                      in_kernel,no_batches (default none)\n"
     "  --storage=MODE      auto, local or strided\n"
     "  --opaque            compile the source as it stands\n"
     "  --any_size          rhs takes n first, and --states is the largest\n"
@@ -48,9 +48,9 @@ static const struct option options[] = {
 static const char *const method_names[] = {"auto", "lsoda", "onestep", NULL};
 static const char *const storage_names[] = {"auto", "local", "strided", NULL};
 /* In the order of their bits. */
-static const char *const feature_names[] = {"schedule",  "nonnegative", "outputs",
-                                            "summaries", "cells",       "one_time",
-                                            "pauses",    "in_kernel",   NULL};
+static const char *const feature_names[] = {"schedule",   "nonnegative", "outputs", "summaries",
+                                            "cells",      "one_time",    "pauses",  "in_kernel",
+                                            "no_batches", NULL};
 
 psoda_status read_text_file(const char *path, char **text, psoda_error *error)
 {
@@ -201,6 +201,8 @@ psoda_status parse_arguments(int count, char **words, tool_arguments *arguments,
     if (!arguments->name || !arguments->output || optind != count - 1)
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
                           "--name, --states, --output and one model file are needed; see --help");
+    if ((arguments->features & TOOL_NO_BATCHES) && !(arguments->features & PSODA_WITH_CELLS))
+        return PSODA_FAIL(error, PSODA_BAD_ARGUMENT, "the feature no_batches needs cells too");
     arguments->model.file_name = words[optind];
     if (arguments->methods == 0)
         arguments->methods = 1U << PSODA_METHOD_AUTO;

@@ -7,6 +7,8 @@
 
 /* Asks for the header of calls inside a kernel. */
 #define TOOL_IN_KERNEL PSODA_FEATURE_SETS
+/* Leaves out the kernels of psoda_solve. */
+#define TOOL_NO_BATCHES (2 * PSODA_FEATURE_SETS)
 
 typedef struct {
     psoda_model_options model;
@@ -15,7 +17,7 @@ typedef struct {
     const char *output;
     const char *image; /* only embed this fatbin */
     unsigned methods;  /* one bit for each psoda_method */
-    unsigned features; /* bits of PSODA_FEATURES, and TOOL_IN_KERNEL */
+    unsigned features; /* bits of PSODA_FEATURES, and the two above */
     bool gpu;
     bool help;
 } tool_arguments;

@@ -50,13 +50,15 @@ static void add_variants(variant_list *list, const tool_arguments *arguments,
 static variant_list variants_for(const tool_arguments *arguments, const psoda_model_info *info,
                                  psoda_device device)
 {
-    const unsigned asked = arguments->features & ~TOOL_IN_KERNEL;
+    const unsigned asked = arguments->features % PSODA_FEATURE_SETS;
+    const bool batches = !(arguments->features & TOOL_NO_BATCHES);
     const unsigned general = asked & ~PSODA_NARROWING_FEATURES;
     variant_list list = {{0}, 0};
     if (device == PSODA_DEVICE_CUDA && !arguments->gpu)
         return list;
-    add_variants(&list, arguments, info, device, general);
-    if ((asked & PSODA_WITH_ONE_TIME) && device == PSODA_DEVICE_CUDA)
+    if (batches)
+        add_variants(&list, arguments, info, device, general);
+    if (batches && (asked & PSODA_WITH_ONE_TIME) && device == PSODA_DEVICE_CUDA)
         add_variants(&list, arguments, info, device, general | PSODA_WITH_ONE_TIME);
     if (asked & PSODA_WITH_CELLS)
         add_variants(&list, arguments, info, device, asked & PSODA_CELL_FEATURES);

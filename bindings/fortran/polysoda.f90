@@ -4,7 +4,7 @@
 module polysoda
     use, intrinsic :: iso_c_binding
     implicit none
-    private :: c_model_from_source, c_outcome_message, string_of
+    private :: string_of
 
     enum, bind(c) ! psoda_status
         enumerator :: PSODA_OK = 0, PSODA_BAD_ARGUMENT, PSODA_BAD_MODEL, PSODA_NO_DEVICE
@@ -174,7 +174,7 @@ module polysoda
             type(psoda_error), intent(inout) :: error
         end function
 
-        integer(c_int) function c_model_from_source(source, options, model, error) &
+        integer(c_int) function psoda_c_model_from_source(source, options, model, error) &
             bind(c, name="psoda_model_from_source")
             import
             character(kind=c_char), intent(in) :: source(*)
@@ -247,7 +247,8 @@ module polysoda
             import
         end function
 
-        type(c_ptr) function c_outcome_message(outcome, text, size) bind(c, name="psoda_outcome_message")
+        type(c_ptr) function psoda_c_outcome_message(outcome, text, size) &
+            bind(c, name="psoda_outcome_message")
             import
             type(psoda_outcome), intent(in) :: outcome
             character(kind=c_char), intent(out) :: text(*)
@@ -262,7 +263,8 @@ contains
         type(psoda_model_options), intent(in) :: options
         type(c_ptr), intent(out) :: model
         type(psoda_error), intent(inout) :: error
-        psoda_model_from_source = c_model_from_source(source // c_null_char, options, model, error)
+        psoda_model_from_source = &
+            psoda_c_model_from_source(source // c_null_char, options, model, error)
     end function
 
     function psoda_error_message(error) result(message)
@@ -276,7 +278,7 @@ contains
         character(:), allocatable :: message
         character(kind=c_char) :: text(512)
         type(c_ptr) :: same_text
-        same_text = c_outcome_message(outcome, text, size(text, kind=c_size_t))
+        same_text = psoda_c_outcome_message(outcome, text, size(text, kind=c_size_t))
         message = string_of(text)
     end function
 

@@ -87,19 +87,73 @@ static void set_up_brusselator(uint64_t system, double *y0, double *params)
     params[1] = 0.2 * 33 * 33 * bench_factor(system, 1, 3);
 }
 
-const bench_workload bench_workloads[BENCH_N_WORKLOADS] = {
-    {"lorenz", 3, 1, 0, 1.0, 1e-8, 1e-8, 1 << 20, set_up_lorenz},
-    {"vanderpol", 2, 1, 0, 100.0, 1e-6, 1e-8, 1 << 20, set_up_vanderpol},
-    {"robertson", 3, 3, 0, 1e5, 1e-6, 1e-10, 1 << 20, set_up_robertson},
-    {"hires", 8, 2, 0, 321.8122, 1e-6, 1e-10, 1 << 18, set_up_hires},
-    {"pollu", 20, 25, 0, 60.0, 1e-6, 1e-10, 1 << 18, set_up_pollu},
-    {"pleiades", 28, 7, 0, 3.0, 1e-8, 1e-8, 1 << 16, set_up_pleiades},
-    {"brusselator", 64, 2, 2, 10.0, 1e-6, 1e-8, 1 << 16, set_up_brusselator},
+static void set_up_duffing(uint64_t system, double *y0, double *params)
+{
+    static const double drive[2] = {0.5, 1.2};
+    y0[0] = 1;
+    y0[1] = 0;
+    scatter(system, drive, 2, 2, params);
+}
+
+static void set_up_hodgkin(uint64_t system, double *y0, double *params)
+{
+    static const double rest[4] = {-65, 0.053, 0.596, 0.318};
+    memcpy(y0, rest, sizeof rest);
+    params[0] = 20 * bench_uniform(system, 0);
+    params[1] = 120 * bench_factor(system, 1, 1.2);
+}
+
+static void set_up_kuramoto(uint64_t system, double *y0, double *params)
+{
+    static const double centre[2] = {0.5, 2};
+    for (uint64_t i = 0; i < 16; i++)
+        y0[i] = 2 * M_PI * bench_uniform(system, 2 + i);
+    scatter(system, centre, 2, 2, params);
+}
+
+static void set_up_cascade(uint64_t system, double *y0, double *params)
+{
+    static const double centre[2] = {0.2, 1000};
+    for (int i = 0; i < 40; i++)
+        y0[i] = i % 4 == 0;
+    scatter(system, centre, 2, 3, params);
+}
+
+static void set_up_clusters(uint64_t system, double *y0, double *params)
+{
+    static const double rates[2] = {100, 1};
+    for (int i = 0; i < 130; i++)
+        y0[i] = i == 0;
+    scatter(system, rates, 2, 2, params);
+}
+
+static void set_up_front(uint64_t system, double *y0, double *params)
+{
+    static const double centre[2] = {20, 0.15};
+    for (int i = 0; i < 350; i++)
+        y0[i] = i < 120 + 10 * (i % 10);
+    scatter(system, centre, 2, 2, params);
+}
+
+const bench_workload bench_workloads[BENCH_N_MODELS] = {
+    {"lorenz", 3, 1, 0, 1.0, 1e-8, 1e-8, 1 << 20, set_up_lorenz, false},
+    {"vanderpol", 2, 1, 0, 100.0, 1e-6, 1e-8, 1 << 20, set_up_vanderpol, false},
+    {"robertson", 3, 3, 0, 1e5, 1e-6, 1e-10, 1 << 20, set_up_robertson, false},
+    {"hires", 8, 2, 0, 321.8122, 1e-6, 1e-10, 1 << 18, set_up_hires, false},
+    {"pollu", 20, 25, 0, 60.0, 1e-6, 1e-10, 1 << 18, set_up_pollu, false},
+    {"pleiades", 28, 7, 0, 3.0, 1e-8, 1e-8, 1 << 16, set_up_pleiades, false},
+    {"brusselator", 64, 2, 2, 10.0, 1e-6, 1e-8, 1 << 16, set_up_brusselator, false},
+    {"duffing", 2, 2, 0, 50.0, 1e-6, 1e-8, 1 << 20, set_up_duffing, true},
+    {"hodgkin", 4, 2, 0, 50.0, 1e-6, 1e-8, 1 << 18, set_up_hodgkin, false},
+    {"kuramoto", 16, 2, 0, 30.0, 1e-6, 1e-8, 1 << 17, set_up_kuramoto, false},
+    {"cascade", 40, 2, 0, 50.0, 1e-6, 1e-9, 1 << 16, set_up_cascade, false},
+    {"clusters", 130, 2, 0, 1000.0, 1e-6, 1e-10, 1 << 15, set_up_clusters, false},
+    {"front", 350, 2, 10, 10.0, 1e-6, 1e-8, 1 << 14, set_up_front, false},
 };
 
 const bench_workload *bench_workload_named(const char *name)
 {
-    for (int i = 0; i < BENCH_N_WORKLOADS; i++)
+    for (int i = 0; i < BENCH_N_MODELS; i++)
         if (strcmp(bench_workloads[i].name, name) == 0)
             return &bench_workloads[i];
     return NULL;

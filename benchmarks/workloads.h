@@ -1,16 +1,19 @@
-/* The seven ensembles that every speed figure refers to. Their equations are in models/<name>.c. */
+/* The seven ensembles that the speed goals refer to, then six that show how far the figures carry.
+ * Their equations are in models/<name>.c. */
 #ifndef BENCHMARKS_WORKLOADS_H
 #define BENCHMARKS_WORKLOADS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
     BENCH_N_WORKLOADS = 7,
-    BENCH_REFERENCE_SYSTEMS = 1024 /* rows of reference/<name>.f64 */
+    BENCH_N_MODELS = 13,
+    BENCH_REFERENCE_SYSTEMS = 1024 /* the most rows of reference/<name>.f64 */
 };
 
-/* Every workload is autonomous, starts at t = 0 and wants only the state at t_end. */
+/* Every workload runs from t = 0 to t_end. */
 typedef struct {
     const char *name;
     int n_states, n_params;
@@ -19,9 +22,10 @@ typedef struct {
     double rtol, atol; /* nominal */
     size_t n_systems;  /* of a GPU batch */
     void (*set_up)(uint64_t system, double *y0, double *params);
+    bool driven; /* rhs depends on t */
 } bench_workload;
 
-extern const bench_workload bench_workloads[BENCH_N_WORKLOADS];
+extern const bench_workload bench_workloads[BENCH_N_MODELS];
 
 /* NULL if there is none of that name. */
 const bench_workload *bench_workload_named(const char *name);

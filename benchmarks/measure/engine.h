@@ -13,8 +13,9 @@ extern const char *const bench_variants[];
 typedef struct {
     double seconds; /* of the solve alone */
     double compile_seconds;
-    const char *method; /* the family that ran */
-    const char *device; /* lasts until the engine's next call */
+    const psoda_model_info *model; /* NULL if the engine counts no operations */
+    const char *method;            /* the family that ran */
+    const char *device;            /* lasts until the engine's next call */
 } bench_timing;
 
 /* Puts the ensemble on the device. The arguments must outlive the engine.

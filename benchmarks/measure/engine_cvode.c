@@ -24,9 +24,11 @@ enum { ADAMS_BUDGET = 10000, BDF_BUDGET = 1000000, SYSTEMS_PER_CLAIM = 4 };
 /* The build compiles models/<name>.c with rhs renamed. In the order of bench_workloads. */
 typedef void model_rhs(double t, const double *y, const double *p, double *f);
 model_rhs rhs_lorenz, rhs_vanderpol, rhs_robertson, rhs_hires, rhs_pollu, rhs_pleiades,
-    rhs_brusselator;
-static model_rhs *const MODELS[BENCH_N_WORKLOADS] = {
-    rhs_lorenz, rhs_vanderpol, rhs_robertson, rhs_hires, rhs_pollu, rhs_pleiades, rhs_brusselator};
+    rhs_brusselator, rhs_duffing, rhs_hodgkin, rhs_kuramoto, rhs_cascade, rhs_clusters, rhs_front;
+static model_rhs *const MODELS[BENCH_N_MODELS] = {
+    rhs_lorenz,   rhs_vanderpol,   rhs_robertson, rhs_hires,   rhs_pollu,
+    rhs_pleiades, rhs_brusselator, rhs_duffing,   rhs_hodgkin, rhs_kuramoto,
+    rhs_cascade,  rhs_clusters,    rhs_front};
 
 struct bench_engine {
     const bench_workload *shape;
@@ -137,17 +139,19 @@ static void solve_system(bench_engine *engine, integrator *cvode, size_t system)
 {
     const bench_ensemble *ensemble = engine->ensemble;
     const size_t n = (size_t)engine->shape->n_states;
-    double *y = ensemble->y + system * n, t;
+    double *y = ensemble->y + system * ensemble->n_times * n, t;
     memcpy(NV_DATA_S(cvode->y), ensemble->y0 + system * n, n * sizeof *y);
     cvode->params = ensemble->params + system * (size_t)engine->shape->n_params;
     check(CVodeReInit(cvode->memory, 0, cvode->y));
-    if (!engine->abandoned &&
-        CVode(cvode->memory, engine->shape->t_end, cvode->y, &t, CV_NORMAL) == CV_SUCCESS) {
-        memcpy(y, NV_DATA_S(cvode->y), n * sizeof *y);
+    size_t k = 0;
+    while (k < ensemble->n_times && !engine->abandoned &&
+           CVode(cvode->memory, ensemble->times[k], cvode->y, &t, CV_NORMAL) == CV_SUCCESS)
+        memcpy(y + k++ * n, NV_DATA_S(cvode->y), n * sizeof *y);
+    if (k == ensemble->n_times) {
         ensemble->outcomes[system] = success(cvode);
     } else {
         engine->abandoned = true;
-        y[0] = NAN;
+        y[(ensemble->n_times - 1) * n] = NAN;
         ensemble->outcomes[system] = (psoda_outcome){.ending = PSODA_NOT_FINISHED};
     }
 }
@@ -168,8 +172,8 @@ static void *solve_share(void *data)
 bench_engine *bench_engine_open(const bench_problem *problem, const bench_ensemble *ensemble,
                                 int variant, const bench_settings *settings)
 {
-    if (settings->on_gpu || problem->published)
-        bench_die("CVODE is set up for the seven workloads on the CPU only");
+    if (settings->device != PSODA_DEVICE_CPU || problem->published)
+        bench_die("CVODE runs on the CPU only, and not on the test set");
     bench_engine *engine = bench_allocate(1, sizeof *engine);
     engine->shape = bench_workload_named(problem->shape.name);
     engine->rhs = MODELS[engine->shape - bench_workloads];
@@ -193,7 +197,8 @@ bool bench_engine_solve(bench_engine *engine, size_t n_systems, double scale, be
     engine->next_system = 0;
     engine->abandoned = false;
     const double start = bench_seconds();
-    bench_in_parallel(engine->threads, solve_share, engine);
+    bench_in_parallel(n_systems < (size_t)engine->threads ? (int)n_systems : engine->threads,
+                      solve_share, engine);
     *timing = (bench_timing){.seconds = bench_seconds() - start,
                              .method = engine->variant == ADAMS ? "adams" : "bdf",
                              .device = engine->device};

@@ -1,4 +1,5 @@
-/* polysoda through its public API, with models compiled on demand. */
+/* polysoda through its public API, with models compiled on demand, or in bench_built ahead of time.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,9 +17,26 @@ struct bench_engine {
     bench_ensemble resident; /* where the solver works: the host's arrays, or copies on the GPU */
     int variant;
     bool on_gpu;
-    psoda_model *model;
+    const psoda_model *model;
+    psoda_model *own_model;
     psoda_solver *solver;
 };
+
+#ifdef BENCH_BUILT_MODELS
+#include <string.h>
+
+#include "hires_model.h"
+#include "robertson_model.h"
+
+static const psoda_model *built_model(const char *name)
+{
+    if (strcmp(name, "hires") != 0 && strcmp(name, "robertson") != 0)
+        bench_die("only robertson and hires are built ahead of time");
+    return strcmp(name, "hires") == 0 ? hires_model() : robertson_model();
+}
+#else
+#define built_model(name) NULL
+#endif
 
 static void complain(const bench_engine *engine, const psoda_error *error)
 {
@@ -35,7 +53,7 @@ static psoda_model_options model_options(const bench_engine *engine, psoda_stora
                                    .storage = storage};
     if (engine->variant == OPAQUE) {
         options.opaque = true;
-        options.autonomous = !engine->problem->published;
+        options.autonomous = !shape->driven;
         options.banded = shape->half_band > 0;
         options.lower = options.upper = shape->half_band;
     }
@@ -49,7 +67,7 @@ static bench_ensemble copy_to_gpu(const bench_workload *shape, const bench_ensem
         .n_systems = host->n_systems,
         .y0 = bench_gpu_array(host->y0, column * (size_t)shape->n_states),
         .params = bench_gpu_array(host->params, column * (size_t)shape->n_params),
-        .y = bench_gpu_array(NULL, column * (size_t)shape->n_states),
+        .y = bench_gpu_array(NULL, column * host->n_times * (size_t)shape->n_states),
         .outcomes = bench_gpu_array(NULL, host->n_systems * sizeof(psoda_outcome))};
 }
 
@@ -59,11 +77,13 @@ bench_engine *bench_engine_open(const bench_problem *problem, const bench_ensemb
     bench_engine *engine = bench_allocate(1, sizeof *engine);
     *engine = (bench_engine){.problem = problem, .host = ensemble, .variant = variant};
     const psoda_model_options model = model_options(engine, settings->storage);
-    const psoda_solver_options solver = {.device = settings->on_gpu ? PSODA_DEVICE_CUDA
-                                                                    : PSODA_DEVICE_CPU,
-                                         .threads = settings->threads};
+    const psoda_solver_options solver = {.device = settings->device, .threads = settings->threads};
     psoda_error error;
-    if (psoda_model_from_source(problem->source, &model, &engine->model, &error) != PSODA_OK ||
+    engine->model = built_model(problem->shape.name);
+    if (!engine->model &&
+        psoda_model_from_source(problem->source, &model, &engine->own_model, &error) == PSODA_OK)
+        engine->model = engine->own_model;
+    if (!engine->model ||
         psoda_solver_create(engine->model, &solver, &engine->solver, &error) != PSODA_OK) {
         complain(engine, &error);
         bench_engine_close(engine);
@@ -86,7 +106,7 @@ void bench_engine_close(bench_engine *engine)
         bench_gpu_free(engine->resident.outcomes);
     }
     psoda_solver_free(engine->solver);
-    psoda_model_free(engine->model);
+    psoda_model_free(engine->own_model);
     free(engine);
 }
 
@@ -96,8 +116,8 @@ bool bench_engine_solve(bench_engine *engine, size_t n_systems, double scale, be
     const bench_ensemble *data = &engine->resident;
     const psoda_batch batch = {
         .n_systems = n_systems,
-        .n_times = 1,
-        .shared = {.times = &shape->t_end},
+        .n_times = engine->host->n_times,
+        .shared = {.times = engine->host->times},
         .per_system = {.y0 = data->y0, .params = shape->n_params ? data->params : NULL},
         .y = data->y,
         .outcomes = data->outcomes,
@@ -118,6 +138,7 @@ bool bench_engine_solve(bench_engine *engine, size_t n_systems, double scale, be
     const psoda_report *report = psoda_solver_report(engine->solver);
     *timing = (bench_timing){.seconds = elapsed - report->compile_seconds,
                              .compile_seconds = report->compile_seconds,
+                             .model = psoda_model_describe(engine->model),
                              .method = bench_variants[report->method],
                              .device = report->device_name};
     return true;
@@ -130,7 +151,7 @@ void bench_engine_fetch(bench_engine *engine, size_t n_systems)
     const bench_problem *problem = engine->problem;
     const size_t rows = n_systems < problem->n_reference ? n_systems : problem->n_reference;
     bench_gpu_read(engine->host->y, engine->resident.y,
-                   rows * (size_t)problem->shape.n_states * sizeof(double));
+                   rows * engine->host->n_times * (size_t)problem->shape.n_states * sizeof(double));
     bench_gpu_read(engine->host->outcomes, engine->resident.outcomes,
                    n_systems * sizeof(psoda_outcome));
 }

@@ -6,11 +6,11 @@
 #include "benchmarks/measure/support.h"
 #include "polysoda/polysoda.h"
 
-enum { N_SYSTEMS = 32 };
+enum { N_SYSTEMS = 32, OPAQUE = 3 };
 
 static const char USAGE[] = "usage: bench_first_solve DEVICE METHOD (WORKLOAD | MODEL.c N_STATES)";
 static const char *const DEVICES[] = {"auto", "cpu", "cuda", NULL};
-static const char *const METHODS[] = {"auto", "lsoda", "onestep", NULL};
+static const char *const METHODS[] = {"auto", "lsoda", "onestep", "opaque", NULL};
 static const char *const MATRICES[] = {"dense", "band", "sparse"};
 
 static bench_problem from_file(const char *path, int n_states)
@@ -31,10 +31,12 @@ static void check(psoda_status status, const psoda_error *error)
 }
 
 static void measure(const bench_problem *problem, const bench_ensemble *ensemble,
-                    psoda_device device, psoda_method method)
+                    psoda_device device, int variant)
 {
+    const psoda_method method = variant == OPAQUE ? PSODA_METHOD_AUTO : (psoda_method)variant;
     const bench_workload *shape = &problem->shape;
-    const psoda_model_options sizes = {.n_states = shape->n_states, .n_params = shape->n_params};
+    const psoda_model_options sizes = {
+        .n_states = shape->n_states, .n_params = shape->n_params, .opaque = variant == OPAQUE};
     const psoda_options options = {.method = method, .rtol = shape->rtol, .atol = shape->atol};
     const psoda_batch batch = {.n_systems = ensemble->n_systems,
                                .n_times = 1,
@@ -68,11 +70,11 @@ int main(int argc, char **argv)
     if (argc != 4 && argc != 5)
         bench_die("%s", USAGE);
     const psoda_device device = (psoda_device)bench_parse_choice(argv[1], DEVICES, "DEVICE");
-    const psoda_method method = (psoda_method)bench_parse_choice(argv[2], METHODS, "METHOD");
+    const int variant = bench_parse_choice(argv[2], METHODS, "METHOD");
     bench_problem problem = argc == 4 ? bench_problem_load(argv[3], false)
                                       : from_file(argv[3], bench_parse_count(argv[4], "N_STATES"));
-    bench_ensemble ensemble = bench_ensemble_draw(&problem, N_SYSTEMS);
-    measure(&problem, &ensemble, device, method);
+    bench_ensemble ensemble = bench_ensemble_draw(&problem, N_SYSTEMS, 1);
+    measure(&problem, &ensemble, device, variant);
     bench_ensemble_free(&ensemble);
     bench_problem_free(&problem);
     return EXIT_SUCCESS;

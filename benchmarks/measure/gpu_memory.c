@@ -32,7 +32,19 @@ void bench_gpu_free(void *array)
 {
     check(cudaFree(array));
 }
+
+size_t bench_gpu_bytes_in_use(void)
+{
+    size_t free_bytes, total_bytes;
+    check(cudaMemGetInfo(&free_bytes, &total_bytes));
+    return total_bytes - free_bytes;
+}
 #else
+size_t bench_gpu_bytes_in_use(void)
+{
+    return 0;
+}
+
 /* No array can be made, so the other two are never reached. */
 void *bench_gpu_array(const void *contents, size_t size)
 {

@@ -9,4 +9,7 @@ void *bench_gpu_array(const void *contents, size_t size);
 void bench_gpu_read(void *destination, const void *array, size_t size);
 void bench_gpu_free(void *array);
 
+/* By all processes. */
+size_t bench_gpu_bytes_in_use(void);
+
 #endif

@@ -32,9 +32,9 @@ static bench_errors read_target(const char *name)
 
 static bench_problem from_workload(const bench_workload *workload)
 {
-    bench_problem problem = {.shape = *workload,
-                             .n_reference = BENCH_REFERENCE_SYSTEMS,
-                             .target = read_target(workload->name)};
+    bench_problem problem = {.shape = *workload};
+    if (workload - bench_workloads < BENCH_N_WORKLOADS)
+        problem.target = read_target(workload->name);
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "benchmarks/models/%s.c", workload->name);
     problem.source = bench_read_file(path, NULL);
@@ -42,7 +42,9 @@ static bench_problem from_workload(const bench_workload *workload)
     size_t size;
     snprintf(path, sizeof path, "benchmarks/reference/%s.f64", workload->name);
     problem.reference = bench_read_file(path, &size);
-    if (size != problem.n_reference * (size_t)workload->n_states * sizeof(double))
+    const size_t row = (size_t)workload->n_states * sizeof(double);
+    problem.n_reference = size / row;
+    if (size == 0 || size % row != 0 || problem.n_reference > BENCH_REFERENCE_SYSTEMS)
         bench_die("%s has the wrong size", path);
     return problem;
 }
@@ -64,7 +66,8 @@ static bench_problem from_testset(const testset_problem *published, bool full_sp
                                      .t_end = published->t_end * (cut ? SHORT_SPAN : 1),
                                      .rtol = nominal->rtol,
                                      .atol = nominal->atol,
-                                     .n_systems = n_systems},
+                                     .n_systems = n_systems,
+                                     .driven = true},
                            .published = published,
                            .source = copy_of(published->source, strlen(published->source) + 1),
                            .reference = copy_of(published->reference, (size_t)n * sizeof(double)),
@@ -105,14 +108,18 @@ static void set_up_plain(const bench_workload *shape, size_t system, double *y0,
         params[j] = bench_factor(system, (uint64_t)j, 2);
 }
 
-bench_ensemble bench_ensemble_draw(const bench_problem *problem, size_t n_systems)
+bench_ensemble bench_ensemble_draw(const bench_problem *problem, size_t n_systems, size_t n_times)
 {
     const size_t n = (size_t)problem->shape.n_states, n_params = (size_t)problem->shape.n_params;
     const bench_ensemble ensemble = {.n_systems = n_systems,
+                                     .n_times = n_times,
+                                     .times = bench_allocate(n_times, sizeof(double)),
                                      .y0 = bench_allocate(n_systems * n, sizeof(double)),
                                      .params = bench_allocate(n_systems * n_params, sizeof(double)),
-                                     .y = bench_allocate(n_systems * n, sizeof(double)),
+                                     .y = bench_allocate(n_systems * n_times * n, sizeof(double)),
                                      .outcomes = bench_allocate(n_systems, sizeof(psoda_outcome))};
+    for (size_t k = 0; k < n_times; k++)
+        ensemble.times[k] = problem->shape.t_end * ((double)(k + 1) / (double)n_times);
     for (size_t i = 0; i < n_systems; i++) {
         double *y0 = ensemble.y0 + i * n, *params = ensemble.params + i * n_params;
         if (problem->published)
@@ -127,6 +134,7 @@ bench_ensemble bench_ensemble_draw(const bench_problem *problem, size_t n_system
 
 void bench_ensemble_free(bench_ensemble *ensemble)
 {
+    free(ensemble->times);
     free(ensemble->y0);
     free(ensemble->params);
     free(ensemble->y);
@@ -151,14 +159,16 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-bench_errors bench_errors_of(const bench_problem *problem, const double *y)
+bench_errors bench_errors_of(const bench_problem *problem, const bench_ensemble *ensemble)
 {
     const size_t count = problem->n_reference, n = (size_t)problem->shape.n_states;
     if (count == 0)
         return (bench_errors){NAN, NAN};
     double errors[BENCH_REFERENCE_SYSTEMS];
     for (size_t i = 0; i < count; i++)
-        errors[i] = system_error(&problem->shape, y + i * n, problem->reference + i * n);
+        errors[i] =
+            system_error(&problem->shape, ensemble->y + ((i + 1) * ensemble->n_times - 1) * n,
+                         problem->reference + i * n);
     qsort(errors, count, sizeof *errors, ascending);
     const double last = (double)(count - 1);
     return (bench_errors){errors[lrint(0.5 * last)], errors[lrint(0.99 * last)]};

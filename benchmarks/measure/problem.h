@@ -19,24 +19,25 @@ typedef struct {
     char *source;
     double *reference; /* final states of the first n_reference systems */
     size_t n_reference;
-    bench_errors target; /* the most that counts as equal error; zero for a test-set problem */
+    bench_errors target; /* the most that counts as equal error; zero but for the seven workloads */
 } bench_problem;
 
 /* Unless full_span, the test set's two very long runs are cut short, and so have no reference. */
 bench_problem bench_problem_load(const char *name, bool full_span);
 void bench_problem_free(bench_problem *problem);
 
-/* The first n_systems systems of a problem, with room for their results. */
+/* The first n_systems systems of a problem, with room for their results at evenly spaced times. */
 typedef struct {
-    size_t n_systems;
-    double *y0, *params, *y;
+    size_t n_systems, n_times;
+    double *times, *y0, *params, *y;
     psoda_outcome *outcomes;
 } bench_ensemble;
 
-bench_ensemble bench_ensemble_draw(const bench_problem *problem, size_t n_systems);
+bench_ensemble bench_ensemble_draw(const bench_problem *problem, size_t n_systems, size_t n_times);
 void bench_ensemble_free(bench_ensemble *ensemble);
 
-/* Over the systems that have a reference, all of which y must hold; NaN if there are none. */
-bench_errors bench_errors_of(const bench_problem *problem, const double *y);
+/* At the end, over the systems that have a reference, all of which the ensemble must hold; NaN if
+ * there are none. */
+bench_errors bench_errors_of(const bench_problem *problem, const bench_ensemble *ensemble);
 
 #endif

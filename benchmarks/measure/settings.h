@@ -12,11 +12,15 @@ typedef struct {
     double tolerances[BENCH_LIST_SIZE]; /* none: search for the target error */
     int n_problems, n_variants, n_tolerances;
     bool tolerances_are_rtols; /* and not scales of the nominal ones */
-    bool on_gpu;
+    psoda_device device;
+    bool on_gpu; /* the arrays too */
     bool full_spans;
     psoda_storage storage;
     int cores, threads, repeats;
-    size_t n_systems; /* 0: the problem's batch on a GPU, and enough to time on the CPU */
+    /* A size of 0 is the problem's batch on a GPU, and enough to time on the CPU. */
+    size_t batches[BENCH_LIST_SIZE];
+    int n_batches;
+    size_t n_times;
 } bench_settings;
 
 bench_settings bench_settings_parse(int argc, char **argv);

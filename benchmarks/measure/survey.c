@@ -34,7 +34,7 @@ static bench_probe probe(prober *self, double scale)
     }
     bench_engine_fetch(self->engine, n_systems);
     self->item->compile_seconds += timing.compile_seconds;
-    return (bench_probe){scale, bench_errors_of(self->item->problem, self->ensemble.y),
+    return (bench_probe){scale, bench_errors_of(self->item->problem, &self->ensemble),
                          bench_count_failures(self->ensemble.outcomes, n_systems)};
 }
 
@@ -79,7 +79,8 @@ static void probe_listed(prober *self, const bench_settings *settings)
 static void survey_case(bench_case *item, const bench_settings *settings)
 {
     const size_t n_systems = item->problem->n_reference ? item->problem->n_reference : 1;
-    prober self = {.item = item, .ensemble = bench_ensemble_draw(item->problem, n_systems)};
+    prober self = {.item = item,
+                   .ensemble = bench_ensemble_draw(item->problem, n_systems, settings->n_times)};
     self.engine = bench_engine_open(item->problem, &self.ensemble, item->variant, settings);
     if (self.engine) {
         if (settings->n_tolerances)

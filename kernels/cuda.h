@@ -10,9 +10,12 @@
 #define PSODA_REFILL_COST 24
 #endif
 /* Systems that are alike stay in phase if the whole warp refills together. A warp does so until
- * that idles more than this many lanes on average. */
+ * that idles more than this many lanes on average, beyond the cost of one such refill. */
+#ifndef PSODA_PATIENT_COST
+#define PSODA_PATIENT_COST (PSODA_IS_LSODA ? 32 : 100)
+#endif
 #ifndef PSODA_PATIENT_LANES
-#define PSODA_PATIENT_LANES (PSODA_IS_LSODA && PSODA_STATES > 3 ? 10 : 6)
+#define PSODA_PATIENT_LANES (!PSODA_IS_LSODA ? 3 : PSODA_STATES > 3 ? 10 : 6)
 #endif
 
 /* The same in every lane. */
@@ -33,7 +36,7 @@ PSODA_FN bool warp_should_refill(warp_state *warp, unsigned running)
     if (running != 0 && (ended == 0 || warp->refill_credit >= 0))
         return false;
     warp->patient = running == 0;
-    warp->refill_credit = PSODA_REFILL_COST;
+    warp->refill_credit = warp->patient ? PSODA_PATIENT_COST : PSODA_REFILL_COST;
     return true;
 }
 

@@ -91,11 +91,16 @@ typedef struct {
 #ifndef PSODA_AUTO_correction
 #define PSODA_AUTO_correction PSODA_AUTO_weight
 #endif
+/* With y in shared memory too, a whole iteration stays on the chip, which is worth half the warps.
+ */
+#define PSODA_ITERATES_ON_CHIP       \
+    (PSODA_AUTO_y == PSODA_SHARED && \
+     2 * PSODA_STATES + PSODA_MATRIX_DOUBLES <= PSODA_SHARED_DOUBLES / 2)
 #ifndef PSODA_AUTO_matrix
-#define PSODA_AUTO_matrix                        \
-    (PSODA_MATRIX_IN_REGISTERS && !PSODA_IS_TINY \
-         ? PSODA_LOCAL                           \
-         : PSODA_SHARED_IF_ROOM(after_weight, PSODA_MATRIX_DOUBLES))
+#define PSODA_AUTO_matrix                                       \
+    (PSODA_MATRIX_IN_REGISTERS && !PSODA_IS_TINY ? PSODA_LOCAL  \
+     : PSODA_ITERATES_ON_CHIP                    ? PSODA_SHARED \
+                              : PSODA_SHARED_IF_ROOM(after_weight, PSODA_MATRIX_DOUBLES))
 #endif
 #ifndef PSODA_AUTO_low_rows
 #define PSODA_AUTO_low_rows PSODA_SHARED_IF_ROOM(after_matrix, PSODA_LOW_ROWS *PSODA_STATES)

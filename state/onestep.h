@@ -162,15 +162,6 @@ typedef struct {
 #define PSODA_UNROLL_STAGES PSODA_ROLLED
 #endif
 
-/* With so few warps, only many loads in flight hide the wait for global memory. */
-#ifndef PSODA_VECTOR_UNROLL
-#define PSODA_VECTOR_UNROLL 16
-#endif
-#if !PSODA_UNROLLED
-#undef PSODA_UNROLL_STATES
-#define PSODA_UNROLL_STATES PSODA_UNROLL_BY(PSODA_VECTOR_UNROLL)
-#endif
-
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */
 #ifndef PSODA_MIN_WARPS
 #define PSODA_MIN_WARPS (PSODA_IS_LIGHT ? 16 : 1)

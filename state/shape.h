@@ -112,10 +112,15 @@
     (PSODA_GPU && PSODA_STATES > 0 && PSODA_STATES <= 32 && !PSODA_ROLLED_MODEL && \
      !(PSODA_HAS_MATRIX && PSODA_ROLLED_SPARSE))
 #endif
+/* With few warps, only many loads in flight hide the wait for global memory. lsoda has a row of
+ * history to load for each state, and so needs fewer states at a time. */
+#ifndef PSODA_VECTOR_UNROLL
+#define PSODA_VECTOR_UNROLL (PSODA_IS_LSODA ? 8 : 16)
+#endif
 #if PSODA_UNROLLED
 #define PSODA_UNROLL_STATES PSODA_UNROLL
 #else
-#define PSODA_UNROLL_STATES PSODA_UNROLL_BY(4)
+#define PSODA_UNROLL_STATES PSODA_UNROLL_BY(PSODA_VECTOR_UNROLL)
 #endif
 #define PSODA_EACH_STATE(i, arrays) \
     PSODA_UNROLL_STATES             \

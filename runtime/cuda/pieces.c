@@ -12,9 +12,11 @@
 #include "runtime/checks.h"
 
 /* A host batch is split so that copies overlap work, but not into pieces too small to fill a GPU,
- * nor so large that the first copy is a long wait. */
+ * nor so large that the first copy is a long wait. Each piece waits for its slowest system, so
+ * short copies are not worth hiding. */
 #define OVERLAPPING_PIECES 4
 #define SMALLEST_PIECE ((size_t)1 << 18)
+#define SMALLEST_PIECE_BYTES ((size_t)128 << 20)
 #define LARGEST_PIECE_BYTES ((size_t)4 << 30)
 
 typedef struct {
@@ -89,7 +91,9 @@ static psoda_status size_pieces(batch_flow *flow, psoda_error *error)
     if (call->batch->memory == PSODA_MEMORY_HOST) {
         EACH_ARRAY (array, call)
             flow->copy_bytes += copied_bytes(array);
-        const size_t pieces = least(OVERLAPPING_PIECES, 1 + (total - 1) / SMALLEST_PIECE);
+        const size_t by_bytes = SMALLEST_PIECE_BYTES / flow->copy_bytes;
+        const size_t smallest = by_bytes > SMALLEST_PIECE ? by_bytes : SMALLEST_PIECE;
+        const size_t pieces = least(OVERLAPPING_PIECES, 1 + (total - 1) / smallest);
         wanted = least(wanted, 1 + (total - 1) / pieces);
         wanted = least(wanted, 1 + LARGEST_PIECE_BYTES / flow->copy_bytes);
     }

@@ -6,8 +6,10 @@
 
 #define PSODA_POLL_SWEEPS 32U
 #define PSODA_ALL_LANES ((1U << PSODA_LANES) - 1)
+/* NOLINTBEGIN(bugprone-macro-parentheses): lane is declared here */
 #define PSODA_EACH_LANE(lane, bits) \
     for (unsigned left = (bits), lane; left && (lane = __builtin_ctz(left), true); left &= left - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     solver_context contexts[PSODA_LANES];

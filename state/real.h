@@ -19,7 +19,7 @@
 #define PSODA_BUILTIN_WIDTH 0
 #endif
 #define PSODA_USES_BUILTINS(width) (PSODA_WIDTH == (width) && PSODA_BUILTIN_WIDTH >= (width))
-#define PSODA_ALL_EIGHT 0xff
+#define PSODA_ALL_EIGHT (-1)
 #define PSODA_CURRENT_ROUNDING 4
 
 #if PSODA_WIDTH == 1

@@ -1,9 +1,9 @@
 /* Per model: the sweeps for PSODA_WIDTH systems at once, and the context that they run in. */
 
 typedef struct {
-    solver_arrays arrays;
     psoda_real origin, elapsed, horizon;
     psoda_mask backward;
+    solver_arrays arrays;
     psoda_lane_sweep *sweep;
 } solver_context;
 

@@ -81,8 +81,12 @@ typedef struct {
 } solver_arrays;
 
 #define PSODA_STRIDE_IN(home) ((home) == PSODA_STRIDED || (home) == PSODA_SHARED ? PSODA_TILE : 1)
-#define PSODA_STRIDE(name) PSODA_STRIDE_IN(PSODA_HOME_##name)
-#define PSODA_AT(arrays, name, i) (arrays)->name[(i)*PSODA_STRIDE_IN(PSODA_HOME_##name)]
+/* Strides are constants, since a home expands to hundreds of tokens and every access needs one. */
+#define PSODA_STRIDE(name) PSODA_JOIN(PSODA_PREFIX, name##_stride)
+#define PSODA_AT(arrays, name, i) (arrays)->name[(i)*PSODA_JOIN(PSODA_PREFIX, name##_stride)]
+#define PSODA_DECLARE_STRIDE(name, length, life) \
+    PSODA_JOIN(PSODA_PREFIX, name##_stride) = PSODA_STRIDE_IN(PSODA_HOME_##name),
+enum { PSODA_ARRAYS(PSODA_DECLARE_STRIDE, 0) };
 
 /* How emitted code indexes its arguments. */
 #define PSODA_Y(vector, i) (vector)[(i)*PSODA_STRIDE(y)]

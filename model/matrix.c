@@ -5,6 +5,8 @@
 enum {
     MOST_UNROLLED_UPDATES = 2500,
     MOST_UNROLLED_SLOTS = 1000,
+    MOST_STATES_IN_BLOCKS = 128,
+    MOST_SLOTS_IN_BLOCKS = 6000,
     MOST_SPARSE_UPDATES = 500000000,
     MOST_SPARSE_SLOTS = 2000000,
     PIVOT_COST = 4 /* a reciprocal */
@@ -84,6 +86,8 @@ psoda_matrix_plan psoda_plan_pattern(psoda_arena *arena, const psoda_pattern *pa
     if (!plan.unrolled && step_cost(&sparse) > worthwhile)
         return plan;
     plan.best = sparse;
+    plan.in_blocks = !plan.unrolled && pattern->n <= MOST_STATES_IN_BLOCKS &&
+                     plan.lu.n_slots <= MOST_SLOTS_IN_BLOCKS;
     if (with_colours) {
         plan.colours = psoda_keep(PSODA_NEW(arena, int, pattern->n));
         plan.best.groups = psoda_colour_columns(arena, pattern, plan.colours);

@@ -17,8 +17,9 @@ typedef struct {
     int lower, upper;
     /* If the best form is sparse. */
     psoda_sparse_lu lu;
-    bool unrolled; /* small enough for straight-line code */
-    int *colours;  /* of the columns, if they were asked for */
+    bool unrolled;  /* small enough for straight-line code */
+    bool in_blocks; /* else, small enough for a block of rows to sit in registers */
+    int *colours;   /* of the columns, if they were asked for */
 } psoda_matrix_plan;
 
 /* A band as wide as the matrix is dense. */

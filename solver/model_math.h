@@ -33,9 +33,9 @@
 #if PSODA_WIDTH > 1 && PSODA_WIDTH == PSODA_LANES && PSODA_HAS_VECTOR_MATH
 #define PSODA_VECTOR_UNARY(name, function) \
     __attribute__((const)) psoda_real name(psoda_real) __asm__(PSODA_VECTOR_ABI "v_" #function);
-#define PSODA_VECTOR_BINARY(name, function)                        \
-    __attribute__((const)) psoda_real name(psoda_real, psoda_real) \
-        __asm__(PSODA_VECTOR_ABI "vv_" #function);
+#define PSODA_VECTOR_BINARY(name, function) \
+    __attribute__((const))                  \
+    psoda_real name(psoda_real, psoda_real) __asm__(PSODA_VECTOR_ABI "vv_" #function);
 #else
 #define PSODA_VECTOR_UNARY(name, function) PSODA_LANEWISE_UNARY(name, function(a))
 #define PSODA_VECTOR_BINARY(name, function) PSODA_LANEWISE_BINARY(name, function(a, b))
@@ -100,6 +100,29 @@ PSODA_LANEWISE_UNARY(psoda_to_float, (double)(volatile float){(float)a})
 PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma_r(a, &(int){0})) /* lgamma writes to a global */
 #endif
 /* clang-format on */
+
+/* On a GPU, fetching instructions is what limits long code, so it calls one copy of each of these.
+ */
+#if PSODA_GPU
+#define PSODA_ONE_COPY PSODA_CALLED_FN
+#else
+#define PSODA_ONE_COPY PSODA_FN
+#endif
+
+PSODA_ONE_COPY psoda_real psoda_exp_call(psoda_real x)
+{
+    return psoda_exp(x);
+}
+
+PSODA_ONE_COPY psoda_real psoda_log_call(psoda_real x)
+{
+    return psoda_log(x);
+}
+
+PSODA_ONE_COPY psoda_real psoda_pow_call(psoda_real x, psoda_real y)
+{
+    return psoda_pow(x, y);
+}
 
 PSODA_FN psoda_real psoda_one_if(psoda_mask mask)
 {

@@ -2,22 +2,29 @@
 
 #include "model/emit/rolled.h"
 #include "model/emit/straight.h"
+#include "model/emit/tasks.h"
 
 /* Sizes count operations by their cost, and stores. */
 enum {
     LARGEST_STRAIGHT = 3000,
+    LARGEST_TANGLED = 10000,
+    LARGEST_IN_PARTS = 50000,
+    LARGEST_PART = 3000,
     LARGEST_STRAIGHT_PREPARE = 600, /* it is always inlined, and runs only once */
     LARGEST_INLINED_RHS = 800,
     LARGEST_INLINED = 3000,       /* with the derivatives */
     LARGEST_INLINED_EVENTS = 1000 /* all four together */
 };
 
-enum { INDENT = 4 };
+enum { INDENT = 4, MOST_WORK_PER_STATE = 4, TINY_PART = 20 };
 
 #define CONST_ARRAY(name) "const psoda_real *__restrict__ " name
 #define ARRAY(name) "psoda_real *__restrict__ " name
 #define INPUTS "psoda_real t, " CONST_ARRAY("y") ", " CONST_ARRAY("p") ",\n    "
 #define MAY_GO_UNUSED "(void)t, (void)y, (void)p, (void)work"
+#define PART_HEAD                                                     \
+    "\nPSODA_CALLED_FN void %s_rhs_$0(" INPUTS ARRAY("f") ", " ARRAY( \
+        "work") ")\n{\n    " MAY_GO_UNUSED ", (void)f;\n"
 #define EVENT_INPUTS "psoda_real t, const psoda_real *y, const psoda_real *given,\n    "
 #define EVENT_MAY_GO_UNUSED "(void)t, (void)given, (void)work"
 
@@ -88,11 +95,26 @@ static bool is_wanted(const psoda_equations *equations, const psoda_function_req
     }
 }
 
-static bool is_rolled(const psoda_equations *equations, const psoda_function_request *request,
-                      psoda_routine_kind kind)
+typedef enum { STRAIGHT, IN_PARTS, ROLLED } layout;
+
+/* Loops suit a stencil. A tangled function would pass nearly every value through memory, and read
+ * a table to find it, so it stays straight for as long as compile times allow. */
+static layout choose_layout(psoda_arena *arena, const psoda_equations *equations,
+                            const psoda_function_request *request, psoda_routine_kind kind)
 {
-    const int largest = kind == PSODA_ROUTINE_PREPARE ? LARGEST_STRAIGHT_PREPARE : LARGEST_STRAIGHT;
-    return request->always_rolled || size_of(equations, kind) > largest;
+    const bool is_rhs = kind == PSODA_ROUTINE_RHS;
+    const double size = size_of(equations, kind);
+    if (request->layout == PSODA_LAYOUT_ROLLED)
+        return ROLLED;
+    if (request->layout == PSODA_LAYOUT_TINY_PARTS && is_rhs)
+        return IN_PARTS;
+    const layout unrolled = is_rhs && size > LARGEST_INLINED_RHS ? IN_PARTS : STRAIGHT;
+    if (size <= (kind == PSODA_ROUTINE_PREPARE ? LARGEST_STRAIGHT_PREPARE : LARGEST_STRAIGHT))
+        return unrolled;
+    if (kind >= PSODA_ROUTINE_PREPARE || size > (is_rhs ? LARGEST_IN_PARTS : LARGEST_TANGLED))
+        return ROLLED;
+    const int n_work = psoda_find_tasks(arena, &equations->routines[kind]).n_work;
+    return n_work > MOST_WORK_PER_STATE * equations->info.n_states ? unrolled : ROLLED;
 }
 
 /* on_root has put its new values aside, since each must come from the old ones. */
@@ -158,15 +180,33 @@ static int emit_rolled(psoda_text *tables, psoda_text *body, const psoda_equatio
     return routine->stores.count + temporaries;
 }
 
+static int emit_rhs_in_parts(psoda_text *code, psoda_text *body, const psoda_routine *rhs,
+                             const psoda_function_request *request)
+{
+    psoda_text head = {.arena = code->arena};
+    psoda_print(&head, PART_HEAD, request->prefix);
+    const int largest = request->layout == PSODA_LAYOUT_TINY_PARTS ? TINY_PART : LARGEST_PART;
+    const psoda_parts parts =
+        psoda_emit_parts(code, rhs, forms[PSODA_ROUTINE_RHS].target, head.characters, largest);
+    for (int k = 0; k < parts.count; k++)
+        psoda_print(body, "    %s_rhs_%d(t, y, p, f, work);\n", request->prefix, k);
+    return parts.temporaries;
+}
+
 static int emit_function(psoda_text *code, const psoda_equations *equations,
-                         const psoda_function_request *request, psoda_routine_kind kind)
+                         const psoda_function_request *request, psoda_routine_kind kind,
+                         bool *any_rolled)
 {
     const psoda_routine *routine = &equations->routines[kind];
     psoda_text body = {.arena = code->arena};
     psoda_print(&body, "%s\n{\n    %s;\n", forms[kind].head, forms[kind].start);
     int temporaries = 0;
-    if (is_rolled(equations, request, kind)) {
+    const layout chosen = choose_layout(code->arena, equations, request, kind);
+    if (chosen == ROLLED) {
         temporaries = emit_rolled(code, &body, equations, request, kind);
+        *any_rolled = true;
+    } else if (chosen == IN_PARTS) {
+        temporaries = emit_rhs_in_parts(code, &body, routine, request);
     } else if (kind != PSODA_ROUTINE_ON_ROOT) {
         psoda_emit_straight(&body, routine, target_of(request, kind),
                             kind == PSODA_ROUTINE_JACOBIAN, INDENT);
@@ -187,18 +227,17 @@ static const char *qualifier(bool inlined)
 void psoda_emit_functions(psoda_text *macros, psoda_text *code, const psoda_equations *equations,
                           const psoda_function_request *request)
 {
+    bool rolled = false;
     const int constants = equations->routines[PSODA_ROUTINE_PREPARE].stores.count +
-                          emit_function(code, equations, request, PSODA_ROUTINE_PREPARE);
-    bool rolled = is_rolled(equations, request, PSODA_ROUTINE_PREPARE);
+                          emit_function(code, equations, request, PSODA_ROUTINE_PREPARE, &rolled);
     int temporaries = 0;
     double size = 0.0;
     double events_size = 0.0;
     for (psoda_routine_kind kind = PSODA_ROUTINE_RHS; kind < PSODA_ROUTINE_COUNT; kind++) {
         if (kind == PSODA_ROUTINE_PREPARE || !is_wanted(equations, request, kind))
             continue;
-        const int needed = emit_function(code, equations, request, kind);
+        const int needed = emit_function(code, equations, request, kind, &rolled);
         temporaries = needed > temporaries ? needed : temporaries;
-        rolled = rolled || is_rolled(equations, request, kind);
         *(kind < PSODA_ROUTINE_PREPARE ? &size : &events_size) += size_of(equations, kind);
     }
     const bool inlined =

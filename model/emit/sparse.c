@@ -2,6 +2,8 @@
 
 #define NEXT_LINE " \\\n   "
 
+enum { MASK_BITS = 31 }; /* of an int */
+
 static void print_list(psoda_text *text, const char *name, const int *items, int count)
 {
     psoda_print(text, "#define PSODA_SPARSE_%s ", name);
@@ -68,6 +70,44 @@ static void print_solve(psoda_text *text, const psoda_sparse_lu *lu)
     psoda_print(text, "\n");
 }
 
+static void print_upper(psoda_text *text, const psoda_sparse_lu *lu, int k, const char *macro)
+{
+    psoda_print(text, "," NEXT_LINE);
+    for (int slot = lu->diagonals[k] + 1; slot < lu->row_starts[k + 1]; slot++)
+        psoda_print(text, " %s(%d, %d, %d)", macro, k, lu->pivot_rows[lu->columns[slot]], slot);
+}
+
+static void print_pivots(psoda_text *text, const psoda_sparse_lu *lu)
+{
+    psoda_print(text, "#define PSODA_SPARSE_PIVOTS(STEP, STORE, UPDATE)");
+    for (int k = 0; k < lu->n; k++) {
+        psoda_print(text, NEXT_LINE " STEP(%d, %d", k, lu->diagonals[k]);
+        print_upper(text, lu, k, "STORE");
+        print_upper(text, lu, k, "UPDATE");
+        psoda_print(text, ")");
+    }
+    psoda_print(text, "\n");
+}
+
+static void print_block_tables(psoda_text *text, const psoda_sparse_lu *lu)
+{
+    const int words = (lu->n + MASK_BITS - 1) / MASK_BITS;
+    int *masks = PSODA_NEW(text->arena, int, lu->n *words);
+    int *mirrors = PSODA_NEW(text->arena, int, lu->n_slots);
+    for (int r = 0; r < lu->n; r++) {
+        for (int slot = lu->row_starts[r]; slot < lu->row_starts[r + 1]; slot++) {
+            const int k = lu->pivot_rows[lu->columns[slot]];
+            masks[r * words + k / MASK_BITS] |= 1 << k % MASK_BITS;
+            if (k > r || !(masks[k * words + r / MASK_BITS] >> r % MASK_BITS & 1))
+                continue;
+            mirrors[slot] = psoda_lu_slot(lu, lu->columns[slot], state_of(lu, r));
+        }
+    }
+    psoda_print(text, "#define PSODA_SPARSE_MASK_BITS %d\n", MASK_BITS);
+    print_list(text, "MASKS", masks, lu->n * words);
+    print_list(text, "MIRRORS", mirrors, lu->n_slots);
+}
+
 void psoda_emit_sparse(psoda_text *text, const psoda_matrix_plan *plan,
                        psoda_jacobian_kind jacobian)
 {
@@ -83,9 +123,14 @@ void psoda_emit_sparse(psoda_text *text, const psoda_matrix_plan *plan,
     }
     if (jacobian != PSODA_JACOBIAN_EXACT)
         print_list(text, "IN_PATTERN", lu->in_pattern, lu->n_slots);
-    if (plan->unrolled) {
-        print_nonzeros(text, lu);
+    if (plan->unrolled)
         print_factor(text, lu);
+    if (plan->in_blocks) {
+        print_pivots(text, lu);
+        print_block_tables(text, lu);
+    }
+    if (plan->unrolled || plan->in_blocks) {
+        print_nonzeros(text, lu);
         print_solve(text, lu);
     }
 }

@@ -1,12 +1,15 @@
 #include "model/emit/straight.h"
 
-#include <string.h>
+#include "model/emit/schedule.h"
+
+enum { PART_INDENT = 4, LOOKAHEAD = 64 };
 
 typedef struct {
     psoda_text *text;
     const psoda_routine *routine;
     const psoda_node *nodes;
     int n_nodes, indent;
+    bool in_parts;
     const int *uses;
     bool *fused;   /* a product that exists only inside multiply-adds */
     bool *flipped; /* its variable holds minus its value */
@@ -71,70 +74,6 @@ static void choose_flipped(emitter *emit)
     }
 }
 
-/* ---- Ordering. A schedule lists nodes, and store k as -1 - k. ---- */
-
-static psoda_ints schedule_on_demand(const emitter *emit)
-{
-    psoda_arena *arena = emit->text->arena;
-    unsigned char *visits = PSODA_NEW(arena, unsigned char, emit->n_nodes);
-    psoda_ints schedule = {0};
-    psoda_ints path = {0};
-    for (int k = 0; k < emit->routine->stores.count; k++) {
-        PSODA_PUSH(arena, path, emit->routine->stores.items[k].node);
-        while (path.count > 0) {
-            const int node = path.items[path.count - 1];
-            if (node == 0 || visits[node] > PSODA_MAX_OPERANDS)
-                path.count--;
-            else if (visits[node]++ < PSODA_MAX_OPERANDS)
-                PSODA_PUSH(arena, path, emit->nodes[node].operands[visits[node] - 1]);
-            else
-                PSODA_PUSH(arena, schedule, node);
-        }
-        PSODA_PUSH(arena, schedule, -1 - k);
-    }
-    return schedule;
-}
-
-static psoda_ints schedule_as_written(const emitter *emit)
-{
-    psoda_arena *arena = emit->text->arena;
-    const psoda_stores *stores = &emit->routine->stores;
-    int *first_store = PSODA_NEW(arena, int, emit->n_nodes);
-    int *next_store = PSODA_NEW(arena, int, stores->count);
-    for (int k = stores->count - 1; k >= 0; k--) {
-        next_store[k] = first_store[stores->items[k].node];
-        first_store[stores->items[k].node] = -1 - k;
-    }
-    psoda_ints schedule = {0};
-    for (int i = 1; i < emit->n_nodes; i++) {
-        PSODA_PUSH(arena, schedule, i);
-        for (int step = first_store[i]; step; step = next_store[-1 - step])
-            PSODA_PUSH(arena, schedule, step);
-    }
-    return schedule;
-}
-
-/* The most computed values that are alive at once. */
-static int peak_pressure(const emitter *emit, const psoda_ints *schedule)
-{
-    int *pending = psoda_count_uses(emit->text->arena, emit->routine);
-    int alive = 0;
-    int peak = 0;
-    for (int k = 0; k < schedule->count; k++) {
-        const int step = schedule->items[k];
-        int read[PSODA_MAX_OPERANDS] = {0};
-        if (step < 0)
-            read[0] = emit->routine->stores.items[-1 - step].node;
-        else
-            memcpy(read, emit->nodes[step].operands, sizeof read);
-        for (int i = 0; i < PSODA_MAX_OPERANDS; i++)
-            alive -= emit->nodes[read[i]].operands[0] && --pending[read[i]] == 0;
-        alive += step > 0 && read[0];
-        peak = alive > peak ? alive : peak;
-    }
-    return peak;
-}
-
 /* ---- Printing. Leaves and negations have no variable of their own. ---- */
 
 static psoda_word value_word(const emitter *emit, int index, bool negated)
@@ -180,11 +119,25 @@ static void print_sum(const emitter *emit, int index)
                 negated[1] ? '-' : '+', value_word(emit, sum->operands[1], false).text);
 }
 
+static bool has_variable(const emitter *emit, int index)
+{
+    const psoda_node *node = &emit->nodes[index];
+    return node->operands[0] && node->op != PSODA_OP_NEGATE && !emit->fused[index];
+}
+
+static const char *code_for(const emitter *emit, int op)
+{
+    static const char *const calls[PSODA_NODE_KINDS] = {[PSODA_OP_EXP] = "psoda_exp_call($0)",
+                                                        [PSODA_OP_LOG] = "psoda_log_call($0)",
+                                                        [PSODA_OP_POW] = "psoda_pow_call($0, $1)"};
+    return emit->in_parts && calls[op] ? calls[op] : psoda_operation_of(op)->code;
+}
+
 static void print_node(const emitter *emit, int index)
 {
     const psoda_node *node = &emit->nodes[index];
     const psoda_operation *operation = psoda_operation_of(node->op);
-    if (operation->arity == 0 || node->op == PSODA_OP_NEGATE || emit->fused[index])
+    if (!has_variable(emit, index))
         return;
     psoda_print(emit->text, "%*sconst psoda_%s v%d = ", emit->indent, "",
                 operation->is_truth ? "mask" : "real", index);
@@ -196,7 +149,7 @@ static void print_node(const emitter *emit, int index)
             words[k] = psoda_tests_operand(node->op, k)
                            ? mask_word(emit, node->operands[k])
                            : value_word(emit, node->operands[k], k == 0 && emit->flipped[index]);
-        psoda_print_form(emit->text, operation->code, words);
+        psoda_print_form(emit->text, code_for(emit, node->op), words);
     }
     psoda_print(emit->text, ";\n");
 }
@@ -211,8 +164,15 @@ static void print_store(const emitter *emit, const psoda_store *store, const cha
     psoda_print(emit->text, " = %s;\n", value_word(emit, store->node, false).text);
 }
 
-void psoda_emit_straight(psoda_text *text, const psoda_routine *routine, const char *target,
-                         bool in_order, int indent)
+static void print_step(const emitter *emit, int step, const char *target)
+{
+    if (step < emit->n_nodes)
+        print_node(emit, step);
+    else
+        print_store(emit, &emit->routine->stores.items[step - emit->n_nodes], target);
+}
+
+static emitter start_emitter(psoda_text *text, const psoda_routine *routine, int indent)
 {
     emitter emit = {.text = text,
                     .routine = routine,
@@ -224,18 +184,157 @@ void psoda_emit_straight(psoda_text *text, const psoda_routine *routine, const c
     emit.flipped = PSODA_NEW(text->arena, bool, emit.n_nodes);
     choose_fused(&emit);
     choose_flipped(&emit);
+    return emit;
+}
 
-    psoda_ints schedule = schedule_on_demand(&emit);
-    if (!in_order) {
-        const psoda_ints as_written = schedule_as_written(&emit);
-        if (peak_pressure(&emit, &as_written) < peak_pressure(&emit, &schedule))
-            schedule = as_written;
+void psoda_emit_straight(psoda_text *text, const psoda_routine *routine, const char *target,
+                         bool in_order, int indent)
+{
+    const emitter emit = start_emitter(text, routine, indent);
+    const psoda_ints schedule = psoda_schedule_short(text->arena, routine, in_order);
+    for (int k = 0; k < schedule.count; k++)
+        print_step(&emit, schedule.items[k], target);
+}
+
+/* ---- Long code, in parts. A value that a later part reads goes there through work. ---- */
+
+static void add_read(const emitter *emit, psoda_statement *statement, int node)
+{
+    while (emit->nodes[node].op == PSODA_OP_NEGATE)
+        node = emit->nodes[node].operands[0];
+    int k = 0;
+    while (k < PSODA_MAX_OPERANDS - 1 && statement->reads[k] && statement->reads[k] != node)
+        k++;
+    if (has_variable(emit, node))
+        statement->reads[k] = node;
+}
+
+static psoda_statement *list_statements(const emitter *emit)
+{
+    const psoda_stores *stores = &emit->routine->stores;
+    psoda_statement *steps =
+        PSODA_NEW(emit->text->arena, psoda_statement, emit->n_nodes + stores->count);
+    for (int i = 1; i < emit->n_nodes; i++) {
+        steps[i].is_statement = has_variable(emit, i);
+        for (int k = 0; k < PSODA_MAX_OPERANDS && steps[i].is_statement; k++) {
+            const int operand = emit->nodes[i].operands[k];
+            add_read(emit, &steps[i], operand);
+            for (int side = 0; side < 2 && emit->fused[operand]; side++)
+                add_read(emit, &steps[i], emit->nodes[operand].operands[side]);
+        }
     }
+    for (int k = 0; k < stores->count; k++) {
+        steps[emit->n_nodes + k].is_statement = true;
+        add_read(emit, &steps[emit->n_nodes + k], stores->items[k].node);
+    }
+    return steps;
+}
+
+typedef struct {
+    int part;      /* that computes it */
+    int loaded_in; /* the latest part that has loaded it */
+    int last_part; /* that reads it */
+    int place;     /* in work */
+} lifetime;
+
+typedef struct {
+    emitter emit;
+    const psoda_statement *steps;
+    lifetime *lives;
+    psoda_ints vacant;  /* places in work */
+    psoda_ints expired; /* those that will be vacant after this part */
+    psoda_parts made;
+} splitter;
+
+static int step_size(const emitter *emit, int step)
+{
+    const int cost = step < emit->n_nodes ? psoda_operation_of(emit->nodes[step].op)->cost : 1;
+    return cost > 1 ? cost : 1;
+}
+
+/* Makes the parts equally large. */
+static void assign_parts(splitter *split, psoda_ints schedule, int largest)
+{
+    long long total = 0;
+    for (int k = 0; k < schedule.count; k++)
+        total += step_size(&split->emit, schedule.items[k]);
+    const long long each = total / (total / largest + 1) + 1;
+    total = 0;
     for (int k = 0; k < schedule.count; k++) {
         const int step = schedule.items[k];
-        if (step > 0)
-            print_node(&emit, step);
-        else
-            print_store(&emit, &routine->stores.items[-1 - step], target);
+        split->lives[step].part = (int)(total / each);
+        for (int i = 0; i < PSODA_MAX_OPERANDS; i++)
+            split->lives[split->steps[step].reads[i]].last_part = split->lives[step].part;
+        total += step_size(&split->emit, step);
     }
+}
+
+static bool is_truth(const emitter *emit, int node)
+{
+    return psoda_operation_of(emit->nodes[node].op)->is_truth;
+}
+
+static void print_loads(splitter *split, int step)
+{
+    const emitter *emit = &split->emit;
+    const int part = split->lives[step].part;
+    for (int k = 0; k < PSODA_MAX_OPERANDS; k++) {
+        const int read = split->steps[step].reads[k];
+        lifetime *life = &split->lives[read];
+        if (!read || life->part == part || life->loaded_in == part)
+            continue;
+        life->loaded_in = part;
+        psoda_print(emit->text, "    const psoda_%s v%d = PSODA_WORK(work, %d)%s;\n",
+                    is_truth(emit, read) ? "mask" : "real", read, life->place,
+                    is_truth(emit, read) ? " != 0.0" : "");
+        if (life->last_part == part)
+            PSODA_PUSH(emit->text->arena, split->expired, life->place);
+    }
+}
+
+static void print_saving(splitter *split, int step)
+{
+    lifetime *life = &split->lives[step];
+    if (life->last_part <= life->part)
+        return;
+    life->place = split->vacant.count > 0 ? split->vacant.items[--split->vacant.count]
+                                          : split->made.temporaries++;
+    psoda_print(split->emit.text, "    PSODA_WORK(work, %d) = %s(v%d);\n", life->place,
+                is_truth(&split->emit, step) ? "psoda_one_if" : "", step);
+}
+
+/* Loads go out some steps early, since a compiler will not move one past a call. */
+static void print_part(splitter *split, const int *steps, int count, const char *target)
+{
+    psoda_text *text = split->emit.text;
+    for (int k = 0, loaded = 0; k < count; k++) {
+        for (; loaded < count && loaded <= k + LOOKAHEAD; loaded++)
+            print_loads(split, steps[loaded]);
+        print_step(&split->emit, steps[k], target);
+        print_saving(split, steps[k]);
+    }
+    psoda_print(text, "}\n");
+    while (split->expired.count > 0)
+        PSODA_PUSH(text->arena, split->vacant, split->expired.items[--split->expired.count]);
+}
+
+psoda_parts psoda_emit_parts(psoda_text *text, const psoda_routine *routine, const char *target,
+                             const char *head, int largest)
+{
+    psoda_arena *arena = text->arena;
+    splitter split = {.emit = start_emitter(text, routine, PART_INDENT)};
+    split.emit.in_parts = true;
+    split.steps = list_statements(&split.emit);
+    split.lives = PSODA_NEW(arena, lifetime, split.emit.n_nodes + routine->stores.count);
+    const psoda_ints schedule = psoda_schedule_long(arena, routine, split.steps);
+    assign_parts(&split, schedule, largest);
+    for (int first = 0, end = 0; end < schedule.count; first = end, split.made.count++) {
+        const psoda_word number = psoda_word_of("%d", split.made.count);
+        const int part = split.lives[schedule.items[first]].part;
+        while (end < schedule.count && split.lives[schedule.items[end]].part == part)
+            end++;
+        psoda_print_form(text, head, &number);
+        print_part(&split, &schedule.items[first], end - first, target);
+    }
+    return split.made;
 }

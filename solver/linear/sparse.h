@@ -1,6 +1,7 @@
 /* Per model: LU with fixed diagonal pivots, in the order that the model compiler chose.
- * Branch-free, for any PSODA_WIDTH. Small patterns come as straight-line lists of steps, large
- * ones as tables. Diagonal slots end up holding the reciprocals of the pivots. */
+ * Branch-free, for any PSODA_WIDTH. Small patterns come as straight-line lists of steps, middling
+ * ones as a list of pivots, and large ones as tables. Diagonal slots end up holding the reciprocals
+ * of the pivots. */
 
 /* If elimination lifts a diagonal entry this far above where it began, rounding has taken all
  * but six digits of the original. Unlike the size of a multiplier, this does not depend on the
@@ -87,6 +88,10 @@ PSODA_FN psoda_real matrix_norm(const solver_arrays *a)
     (void)sum;
     return psoda_size_value(norm);
 }
+
+#elif defined(PSODA_SPARSE_PIVOTS)
+
+#include "solver/linear/sparse_blocks.h"
 
 #else
 

@@ -103,11 +103,14 @@ static void write_and_compile(psoda_arena *arena, void *data)
     const psoda_model_info *info = &asked->equations->info;
     psoda_text unit = {.arena = arena};
     psoda_text code = {.arena = arena};
-    const psoda_function_request request = {.prefix = "tested",
-                                            .with_jacobian = true,
-                                            .with_time_derivative = true,
-                                            .with_observe = true,
-                                            .always_rolled = asked->form % 2 == ROLLED};
+    const psoda_function_request request = {
+        .prefix = "tested",
+        .with_jacobian = true,
+        .with_time_derivative = true,
+        .with_observe = true,
+        .layout = asked->form == PARTS_VECTORS ? PSODA_LAYOUT_TINY_PARTS
+                  : asked->form % 2 == ROLLED  ? PSODA_LAYOUT_ROLLED
+                                               : PSODA_LAYOUT_BY_SIZE};
     psoda_print(
         &unit, "#define PSODA_WIDTH %d\n#define N %d\n#define NP %d\n#define AUTONOMOUS %d\n",
         asked->form >= STRAIGHT_VECTORS ? 4 : 1, info->n_states, info->n_params, info->autonomous);

@@ -4,8 +4,8 @@
 
 #include "model/graph.h"
 
-/* For loop tests. Vectors of four systems are tried in both kinds of code. */
-enum { STRAIGHT, ROLLED, STRAIGHT_VECTORS, ROLLED_VECTORS, EMITTED_FORMS };
+/* For loop tests. Vectors of four systems are tried in every kind of code. */
+enum { STRAIGHT, ROLLED, STRAIGHT_VECTORS, ROLLED_VECTORS, PARTS_VECTORS, EMITTED_FORMS };
 
 typedef void model_values(double t, const double *y, const double *p, double *values);
 typedef void model_action(double t, const int *fired, double *y, double *p);

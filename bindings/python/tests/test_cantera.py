@@ -98,14 +98,14 @@ def test_mixtures_and_ignition_agree_with_reactor_net(constant):
         assert vessel.T == pytest.approx(T[i] + 400, abs=0.1)
 
 
-def test_held_totals_thin_the_matrix_but_not_the_solution(reactor, monkeypatch):
-    monkeypatch.setattr("polysoda._cantera.reactor.FEWEST_SPECIES_TO_HOLD", 0)
-    held = Model.from_cantera(PATH)
-    assert held.info.holds_values and held.info.nonzeros < reactor.info.nonzeros
-    assert Model.from_c(held.to_c(), 9, 1).info.nonzeros == held.info.nonzeros
-    y0, params = held.mixture(1200, 1e5, "H2:2 O2:1 AR:4")
+def test_held_totals_thin_the_matrix_but_not_the_solution(reactor):
+    held = Model.from_c(reactor.to_c(), 9, 1)
+    assert held.info.holds_values and held.info.nonzeros == reactor.info.nonzeros
+    plain = Model.from_c(reactor.to_c().replace("psoda_hold", "identity"), 9, 1)
+    assert not plain.info.holds_values and held.info.nonzeros < plain.info.nonzeros
+    y0, params = reactor.mixture(1200, 1e5, "H2:2 O2:1 AR:4")
     call = {"y0": y0, "params": params, "t_eval": [1e-5, 1e-2], "rtol": 1e-9, "atol": 1e-15}
-    exact = polysoda.solve(reactor, method="onestep", **call)
+    exact = polysoda.solve(plain, method="onestep", **call)
     for method in ("lsoda", "onestep"):
         result = polysoda.solve(held, method=method, **call)
         np.testing.assert_allclose(result.y, exact.y, rtol=1e-5)

@@ -61,8 +61,8 @@ def _by_step(reactions: Sequence[Reaction]) -> list[tuple[Step, list[Reaction]]]
 class Gas:
     """The mixture in a graph whose states are the mass fractions and then T."""
 
-    def __init__(self, graph: Graph, mechanism: Mechanism, fixed_volume: bool, hold: bool) -> None:
-        self.graph, self.species, self.hold = graph, mechanism.species, hold
+    def __init__(self, graph: Graph, mechanism: Mechanism, fixed_volume: bool) -> None:
+        self.graph, self.species = graph, mechanism.species
         self.potentials = thermo.Potentials(mechanism, GAS_CONSTANT)
         self.t = thermo.Temperature(graph.state(len(self.species)))
         self.moles = self._held(sum(map(self._moles_of, range(len(self.species)))))
@@ -76,7 +76,8 @@ class Gas:
             self.log_pressure = np.log(graph.param(0))
 
     def _held(self, value: Any) -> Any:
-        return self.graph.apply("hold", value) if self.hold else value
+        """Sums over the major species change slowly, and would fill the Newton matrix."""
+        return self.graph.apply("hold", value)
 
     def _moles_of(self, k: int) -> Any:
         """For each kilogram of the mixture."""
@@ -138,9 +139,9 @@ class Gas:
         return totals
 
 
-def set_equations(graph: Graph, mechanism: Mechanism, fixed_volume: bool, hold: bool) -> None:
+def set_equations(graph: Graph, mechanism: Mechanism, fixed_volume: bool) -> None:
     """The graph's first parameter is the density at fixed volume, and else the pressure."""
-    gas = Gas(graph, mechanism, fixed_volume, hold)
+    gas = Gas(graph, mechanism, fixed_volume)
     production = gas.production(mechanism.reactions)
     volume = 1.0 / gas.density
     heat: Any = 0.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -77,7 +78,7 @@ def plog(t: Temperature, rate: Plog, log_pressure: Expr) -> Any:
     knots = [math.log(pressure) for pressure in rate.pressures]
     passed = [
         np.fmin(np.fmax((log_pressure - low) / (high - low), 0.0), 1.0)
-        for low, high in zip(knots, knots[1:])
+        for low, high in itertools.pairwise(knots)
     ]
     log_factor: Any = 0.0
     exponent: Any = 0.0

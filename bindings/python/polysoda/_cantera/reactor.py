@@ -19,9 +19,6 @@ from .mixtures import Composition, Doubles
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# With fewer, the exact Newton matrix is about as cheap as a sparse one.
-FEWEST_SPECIES_TO_HOLD = 16
-
 
 def _checked(name: str, values: ArrayLike, may_be_zero: bool = False) -> Doubles:
     array = host_doubles(name, values)
@@ -56,7 +53,7 @@ class Reactor(Model):
         self.species_names = tuple(names)
         self.molecular_weights = np.array([species.weight for species in mechanism.species])
         graph = Graph(len(names) + 1, 2 if ignition else 1)
-        set_equations(graph, mechanism, constant == "volume", len(names) >= FEWEST_SPECIES_TO_HOLD)
+        set_equations(graph, mechanism, constant == "volume")
         param_names = ["density" if constant == "volume" else "pressure"]
         if ignition:
             graph.set_root(0, graph.state(len(names)) - graph.param(1))

@@ -76,7 +76,7 @@ def falloff(t: Temperature, rate: Falloff, colliders: Any) -> Any:
 def plog(t: Temperature, rate: Plog, log_pressure: Expr) -> Any:
     """Levels with one term blend their coefficients, which a fixed pressure does only once."""
     knots = [math.log(pressure) for pressure in rate.pressures]
-    passed = [
+    passed: list[Any] = [
         np.fmin(np.fmax((log_pressure - low) / (high - low), 0.0), 1.0)
         for low, high in itertools.pairwise(knots)
     ]
@@ -84,7 +84,7 @@ def plog(t: Temperature, rate: Plog, log_pressure: Expr) -> Any:
     exponent: Any = 0.0
     activation: Any = 0.0
     sums: Any = 0.0
-    for terms, before, after in zip(rate.rates, [1.0, *passed], [*passed, 0.0]):
+    for terms, (before, after) in zip(rate.rates, itertools.pairwise([1.0, *passed, 0.0])):
         weight = before - after
         if len(terms) == 1 and terms[0].factor > 0.0:
             log_factor += weight * math.log(terms[0].factor)

@@ -18,6 +18,7 @@
 #define PSODA_INSTANT 1e-10 /* a gap that is no time at all, as a share of the longest */
 #define PSODA_MAX_REPEATS 8
 #define PSODA_MAX_CASCADE 100
+#define PSODA_SAMPLE_NOISE 1e-6 /* a bend below this share of g may be rounding */
 
 PSODA_FN double sign_of(double g)
 {
@@ -34,6 +35,16 @@ PSODA_FN void start_roots(solver_context *ctx)
         PSODA_NOTE(a, PSODA_SIDE, k) = rule.at_start ? -rule.direction : 0.0;
         PSODA_NOTE(a, PSODA_LAST_TIME, k) = ctx->clock.origin;
     }
+}
+
+/* Whether g, though clear of zero, turns so sharply in its first or last gap that the tip of a V
+ * could reach zero there. Such samples can look monotonic. */
+PSODA_FN bool may_hide_tip(const sample_run *g, double side)
+{
+    const double first = side * (g->at[2] - 2 * g->at[1]); /* its bend, less its clearance */
+    const double last = side * (g->at[2] - 2 * g->at[3]);
+    const double middle = fabs(g->at[1] - 2 * g->at[2] + g->at[3]);
+    return psoda_max(first, last) > 2 * middle + PSODA_SAMPLE_NOISE * fabs(g->at[2]);
 }
 
 /* Whether the samples leave no room for a crossing that they do not show. */
@@ -54,7 +65,8 @@ PSODA_FN bool roots_are_resolved(const solver_arrays *a)
                 bend = psoda_max(fabs(g.at[row] - 2 * g.at[row - 1] + g.at[row - 2]), bend);
         }
         /* Either g stays well clear of zero, or it is plainly monotonic. */
-        if (bend > 0.0 && bend >= clearance && bend >= rise &&
+        if (bend > 0.0 && bend >= clearance &&
+            (bend >= rise || (clearance > 0.0 && may_hide_tip(&g, side))) &&
             a->settings->root_rules[k].action != PSODA_ROOT_IGNORE)
             return false;
     }

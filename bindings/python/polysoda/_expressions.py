@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
@@ -27,18 +28,26 @@ NUMBER = """t, y and p have no values while the model is traced, so they cannot 
     table[int(x)]        ->  np.interp(x, knots, table)
     an array of floats   ->  np.zeros_like(y), or a list, to hold expressions"""
 
+SUM_OF_TRUTHS = """NumPy adds two comparisons as "or" and Python as numbers, so say which you mean.
+    (a > 0) + (b > 0)    ->  (a > 0) | (b > 0), or 1.0 * (a > 0) + (b > 0)"""
+
 
 class TraceError(ValueError):
     """A Python function did something that cannot become part of a graph."""
 
 
-def _operator(name: str, reflected: bool = False) -> Callable[[Expr, Operand], Expr]:
-    rule = rules.UFUNCS[name]
+def _apply_rule(graph: Graph, name: str, *operands: Any) -> Expr:
+    if name in ("add", "subtract") and all(isinstance(x, (Truth, np.bool_)) for x in operands):
+        raise TraceError(SUM_OF_TRUTHS)
+    result = rules.UFUNCS[name](graph, *map(graph.expr, operands))
+    return Truth(graph, result.id) if name in rules.GIVE_TRUTH else result
 
+
+def _operator(name: str, reflected: bool = False) -> Callable[[Expr, Operand], Expr]:
     def method(self: Expr, other: Operand) -> Any:
         if isinstance(other, (Expr, float, int, numbers.Real, np.bool_)):
             operands = (other, self) if reflected else (self, other)
-            return rule(self.graph, *map(self.graph.expr, operands))
+            return _apply_rule(self.graph, name, *operands)
         if isinstance(other, (np.ndarray, list, tuple)):
             return getattr(np, name)(*((other, self) if reflected else (self, other)))
         return NotImplemented
@@ -87,17 +96,19 @@ class Expr:
         return self.graph.apply("fabs", self)
 
     def __invert__(self) -> Expr:
-        return self.graph.apply("not", self)
+        return _apply_rule(self.graph, "invert", self)
+
+    def _known(self, rewrite: str) -> float:
+        if self.value is None:
+            self.graph.refusal = TraceError(rewrite)
+            raise self.graph.refusal
+        return self.value
 
     def __bool__(self) -> bool:
-        if self.value is None:
-            raise TraceError(BRANCH)
-        return bool(self.value)
+        return bool(self._known(BRANCH))
 
     def __float__(self) -> float:
-        if self.value is None:
-            raise TraceError(NUMBER)
-        return self.value
+        return self._known(NUMBER)
 
     def __index__(self) -> NoReturn:
         raise TraceError(NUMBER)
@@ -121,6 +132,15 @@ class Expr:
         return _apply_function(function, args, options)
 
 
+numbers.Number.register(Expr)  # for np.isscalar
+
+
+class Truth(Expr):
+    """What NumPy would hold as a bool."""
+
+    __slots__ = ()
+
+
 class ExprArray(np.ndarray[Any, Any]):
     """An array whose elements are expressions or numbers."""
 
@@ -138,7 +158,9 @@ class ExprArray(np.ndarray[Any, Any]):
 
     def astype(self, dtype: Any, *args: Any, **options: Any) -> Any:
         if np.dtype(dtype) == np.float64:
-            return self.copy()
+            return 1.0 * self
+        if np.dtype(dtype).kind == "i" and _graph_of(self):
+            return np.trunc(self)
         return self.view(np.ndarray).astype(dtype, *args, **options)
 
     def dot(self, other: Any) -> Any:  # type: ignore[override]
@@ -178,8 +200,23 @@ def _converted(value: Any, convert: Callable[[Any], Any]) -> Any:
 
 
 def _call_on_numbers(function: Any, args: Any, options: dict[str, Any]) -> Any:
-    args, options = _converted((args, options), lambda array: np.asarray(array, dtype=float))
-    return symbolic(function(*args, **options))
+    """NotImplemented if the function writes to an argument or gives a view, which a copy would lose."""
+    copies = []
+
+    def copy(array: Any) -> Any:
+        copies.append(np.array(array, dtype=float))
+        return copies[-1]
+
+    args, options = _converted((args, options), copy)
+    result = function(*args, **options)
+    parts = [
+        x
+        for x in (result if type(result) in (list, tuple) else [result])
+        if isinstance(x, np.ndarray)
+    ]
+    if result is None or any(np.may_share_memory(x, y) for x in parts for y in copies):
+        return NotImplemented
+    return symbolic(result)
 
 
 def _objects(value: Any) -> Any:
@@ -203,6 +240,8 @@ def _apply_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, A
         result = symbolic(rules.matmul(*map(_objects, inputs)))
     else:
         options.pop("dtype", None)
+        if method != "__call__" and ufunc.__name__ in ("add", "logical_or", "logical_and"):
+            inputs = (_as_numbers(ufunc.__name__, inputs[0]), *inputs[1:])
         each = getattr(_elementwise(graph, ufunc), method)
         with np.errstate(all="ignore"):  # folding a constant may raise a floating-point flag
             result = symbolic(each(*map(_objects, inputs), **options))
@@ -212,12 +251,18 @@ def _apply_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, A
     return out
 
 
+def _as_numbers(reduction: str, values: Any) -> Any:
+    """A sum counts truths, and any or all of a single number is 1 or 0."""
+    values = symbolic(_objects(values))
+    return 1.0 * values if reduction == "add" else values != 0
+
+
 def _elementwise(graph: Graph, ufunc: np.ufunc) -> Any:
-    rule = rules.UFUNCS.get(ufunc.__name__)
-    if rule is None:
-        raise TraceError(f"{ufunc.__name__} cannot be traced; write it with elementary functions")
+    name = ufunc.__name__
+    if name not in rules.UFUNCS:
+        raise TraceError(f"{name} cannot be traced; write it with elementary functions")
     extra: dict[str, Any] = {"identity": ufunc.identity} if ufunc.nin == 2 else {}
-    return np.frompyfunc(lambda *xs: rule(graph, *map(graph.expr, xs)), ufunc.nin, 1, **extra)
+    return np.frompyfunc(functools.partial(_apply_rule, graph, name), ufunc.nin, 1, **extra)
 
 
 def _apply_function(function: Any, args: Any, options: dict[str, Any]) -> Any:
@@ -225,9 +270,13 @@ def _apply_function(function: Any, args: Any, options: dict[str, Any]) -> Any:
     name = function.__name__
     if name in rules.FUNCTIONS and graph is not None:
         args, options = _converted((args, options), lambda value: symbolic(_objects(value)))
-        return symbolic(rules.FUNCTIONS[name](graph, *args, **options))
-    if graph is None and name not in rules.SHARE_MEMORY:
-        return _call_on_numbers(function, args, options)
+        if (result := rules.FUNCTIONS[name](graph, *args, **options)) is not NotImplemented:
+            return symbolic(result)
+    if (
+        graph is None
+        and (result := _call_on_numbers(function, args, options)) is not NotImplemented
+    ):
+        return result
     # NumPy's own code for the rest only moves elements about, or calls ufuncs.
     args = _converted(args, lambda value: symbolic(_objects(value)))
     if name.endswith("_like") and options.get("dtype") in (float, np.float64):
@@ -235,4 +284,6 @@ def _apply_function(function: Any, args: Any, options: dict[str, Any]) -> Any:
     try:
         return symbolic(function._implementation(*args, **options))
     except TypeError as error:
-        raise TraceError(f"np.{name} cannot be traced; write it element by element") from error
+        raise TraceError(
+            f"{function.__module__}.{name} cannot be traced; write it element by element"
+        ) from error

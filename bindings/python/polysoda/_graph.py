@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._expressions import Expr, Operand
+from ._expressions import Expr, Operand, TraceError
 
 
 class Step(NamedTuple):
@@ -44,6 +44,7 @@ class Graph:
         self.n_params = operator.index(n_params)
         self.handle = _core.Graph(self.n_states, self.n_params)
         self.steps: list[Step] = []
+        self.refusal: TraceError | None = None  # of a request for a value, even if it was caught
         self._known: set[int] = set()
 
     def _call(self, method: str, arguments: tuple[Any, ...], *operands: Operand) -> Expr:

@@ -114,6 +114,12 @@ UFUNCS: dict[str, Callable[..., Expr]] = {
     "logaddexp": _logaddexp,
 }
 
+GIVE_TRUTH = frozenset(
+    name
+    for name in UFUNCS
+    if name.startswith(("less", "greater", "equal", "not_", "logical", "bitwise", "invert", "is"))
+)
+
 
 def _is_zero(x: Any) -> bool:
     return isinstance(x, (int, float)) and x == 0
@@ -174,6 +180,13 @@ def _norm(graph: Graph, x: Any, ord: Any = None, axis: Any = None, keepdims: boo
     return np.sqrt(np.sum(np.square(x), axis=axis, keepdims=keepdims))
 
 
+def _solve(graph: Graph, a: Any, b: Any) -> Any:
+    if any(graph.expr(x).value is None for x in np.ravel(a)):
+        return NotImplemented  # pivoting needs values
+    inverse = np.linalg.inv(np.array(a, dtype=float))
+    return matmul(inverse.astype(object), np.asarray(b, dtype=object))
+
+
 def _nan_to_num(
     graph: Graph, x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
 ) -> Any:
@@ -190,14 +203,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "select": _select,
     "interp": _interp,
     "norm": _norm,
+    "solve": _solve,
     "nan_to_num": _nan_to_num,
 }
-
-# These write into an argument or return a view of it, so they must never be given a copy.
-SHARE_MEMORY = frozenset(
-    {
-        *("copyto", "fill_diagonal", "put", "place", "putmask", "put_along_axis"),
-        *("reshape", "ravel", "transpose", "swapaxes", "moveaxis", "squeeze", "expand_dims"),
-        *("flip", "split", "array_split", "hsplit", "vsplit", "atleast_1d", "atleast_2d"),
-    }
-)

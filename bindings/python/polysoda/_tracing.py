@@ -136,7 +136,7 @@ def _call(function: Function, graph: Graph, *more: Any) -> tuple[Any, Any, Any]:
             "lambda t, y, p: f(t, y, *p)"
         )
     try:
-        return _with_tracing_numpy(function)(*arguments), y, p
+        returned = _with_tracing_numpy(function)(*arguments)
     except IndexError as error:
         sizes = f"y has {graph.n_states} values and p has {graph.n_params}"
         raise TraceError(f"{error}; {sizes}") from error
@@ -145,6 +145,9 @@ def _call(function: Function, graph: Graph, *more: Any) -> tuple[Any, Any, Any]:
             f"{error}\ny and p hold expressions, which only Python's operators and NumPy's "
             "functions take; for a sparse matrix A, use A.toarray() @ y"
         ) from error
+    if graph.refusal:  # the function caught it, and went a way that numbers might not
+        raise graph.refusal
+    return returned, y, p
 
 
 def _array(element: Callable[[int], Any], length: int) -> Any:

@@ -39,6 +39,13 @@ def in_place(t, y, p):
     return dy
 
 
+def through_views(t, y, p):
+    weights = np.zeros(3)
+    np.cumsum(np.ones(3), out=weights)
+    np.flipud(weights)[0] = 7
+    return weights * y
+
+
 class Holder:
     def rhs(self, t, y, p):
         dy = np.ones(3)
@@ -51,6 +58,7 @@ class Holder:
 IDIOMS = [
     filled_in,
     in_place,
+    through_views,
     Holder().rhs,
     Holder(),
     lambda t, y, p: np.exp([y[0], 1, t]) + np.max([y[0], 0]) + np.where([t > 0, True, False], 1, 2),
@@ -69,6 +77,7 @@ IDIOMS = [
     lambda t, y, p: np.select([y < -1, y < 0], [p, y], 4) + np.polyval([1, 2, 3], t),
     lambda t, y, p: np.nan_to_num(np.where(y > 0, y, [np.nan, np.inf, 1]), nan=3, posinf=4),
     lambda t, y, p: np.sin(t + np.arange(3)) * y[np.array([2, 0, 1])] + np.diag(p) @ y,
+    lambda t, y, p: np.linalg.solve(A, y) + (3 * y).astype(int) + np.sum(y > 0) + np.any(y[:1]),
 ]
 
 
@@ -112,7 +121,7 @@ def test_traced_functions_compile_to_the_same_values():
 
     def everything(t, y, p):
         first = [filled_in(t, y, p), in_place(t, y, p)]
-        return np.concatenate(first + [idiom(t, y, p) for idiom in IDIOMS[10:]])
+        return np.concatenate(first + [idiom(t, y, p) for idiom in IDIOMS[11:]])
 
     want = [everything(x[0], x[1:4], x[4:]) for x in points]
     assert_allclose(observed(everything, points), want, 1e-12, 1e-12)
@@ -145,6 +154,13 @@ def masked(t, y):
     return y
 
 
+def guarded(t, y):
+    try:
+        return [math.log(y[0]), 0]
+    except ValueError:
+        return [0, 0]
+
+
 def half_set(t, y):
     dy = np.empty(2)
     dy[0] = 1
@@ -162,7 +178,9 @@ def half_set(t, y):
         (lambda t, y: [math.sin(t), 0], "np.sin"),
         (lambda t, y: [math.floor(t), 0], "np.sin"),
         (lambda t, y: A[int(t), :2], "np.interp"),
-        (lambda t, y: np.linalg.solve(np.outer(y, y), y), "np.solve cannot"),
+        (lambda t, y: np.linalg.solve(np.outer(y, y), y), "linalg.solve cannot"),
+        (lambda t, y: (y > 0) + (y > 1), r"\|"),
+        (guarded, "np.sin"),
         (lambda t, y: np.nextafter(y, 1), "nextafter"),
         (lambda t, y: [y[0]], "1 values for 2 states"),
         (lambda t, y: None, "no value"),

@@ -16,7 +16,8 @@ find_path(POLYSODA_CUDA_HEADERS cuda.h PATHS ${pip_folders}
 set(BUILD_SHARED_LIBS OFF)
 add_subdirectory(../.. library EXCLUDE_FROM_ALL)
 
-nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS src/model.cpp src/module.cpp src/solve.cpp)
+nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS
+                    src/cells.cpp src/model.cpp src/module.cpp src/solve.cpp)
 target_compile_options(_core PRIVATE -Wall -Wextra)
 target_link_libraries(_core PRIVATE polysoda::polysoda)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,11 +1,12 @@
 """Ensembles of independent ODE systems on a GPU or on CPU threads."""
 
 from . import _core, _nvrtc
-from ._core import Ending, Method
+from ._cells import Counts, Stepper, Trace, replay
+from ._core import Ending, Method, gpu_count
 from ._expressions import Expr, TraceError
 from ._graph import Graph
 from ._model import Model, ModelInfo, RootRule
-from ._result import Report, Result, Summary
+from ._result import Outcomes, Report, Result, Summary
 from ._sbml.model import ConstraintWarning
 from ._schedule import Change
 from ._solve import FailureWarning, solve
@@ -13,6 +14,7 @@ from ._solve import FailureWarning, solve
 __all__ = [
     "Change",
     "ConstraintWarning",
+    "Counts",
     "Ending",
     "Expr",
     "FailureWarning",
@@ -20,11 +22,16 @@ __all__ = [
     "Method",
     "Model",
     "ModelInfo",
+    "Outcomes",
     "Report",
     "Result",
     "RootRule",
+    "Stepper",
     "Summary",
+    "Trace",
     "TraceError",
+    "gpu_count",
+    "replay",
     "solve",
 ]
 __version__ = _core.version()

@@ -7,16 +7,19 @@ import functools
 import importlib
 import numbers
 import sys
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = Any  # of any of those libraries
+Spec: TypeAlias = tuple[tuple[int, ...], str]  # a shape and a dtype
 
 LEGACY_STREAM = 1  # the default stream's number in DLPack, and its handle in CUDA
 DLPACK_CUDA = 2
 NO_SCOPE = contextlib.nullcontext()
+DOUBLE = np.dtype(np.float64)
 
 
 def _not_real(name: str, what: object) -> ValueError:
@@ -25,6 +28,8 @@ def _not_real(name: str, what: object) -> ValueError:
 
 def host_doubles(name: str, value: Any) -> NDArray[np.float64]:
     """Any input as an aligned, C-ordered NumPy array, copied only if need be."""
+    if type(value) is float:
+        return np.array(value)
     if type(value) is not np.ndarray:
         if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
             raise ValueError(f"{name} has masked values; fill them in or leave those systems out")
@@ -33,9 +38,11 @@ def host_doubles(name: str, value: Any) -> NDArray[np.float64]:
             value = library.to_numpy(value)
         except ValueError as error:
             raise ValueError(f"{name} is not a rectangular array: {error}") from None
+    elif value.dtype is DOUBLE and value.flags.carray:
+        return value
     if value.dtype.kind not in "fiub":
         for item in value.flat:
-            if not isinstance(item, numbers.Real):
+            if not isinstance(item, numbers.Real) or isinstance(item, np.timedelta64):
                 raise _not_real(name, repr(item))
     array = np.asarray(value, dtype=np.float64, order="C")
     return array if array.flags.aligned else array.copy()
@@ -63,8 +70,11 @@ class Library:
             raise _not_real(name, array.dtype)
         return self.xp.asarray(array, dtype=np.float64, order="C")
 
-    def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
-        return self.xp.empty(shape, dtype)
+    def dtype(self, name: str) -> Any:
+        return name
+
+    def empty(self, *specs: Spec) -> list[Array]:
+        return [self.xp.empty(shape, dtype) for shape, dtype in specs]
 
     def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
         """One field of each row of bytes."""
@@ -72,6 +82,14 @@ class Library:
 
     def stream(self) -> int:
         return LEGACY_STREAM
+
+    def export(self, array: Array, stream: int) -> Any:
+        """For the extension module. The stream, which is stream(), waits for the array."""
+        return (
+            array
+            if self is NUMPY
+            else array.__dlpack__(stream=stream if self.gpu is not None else None)
+        )
 
 
 class CuPy(Library):
@@ -93,9 +111,6 @@ class Torch(Library):
         self.xp, self.device = sys.modules["torch"], device
         self.gpu = device.index if device.type == "cuda" else None
 
-    def scope(self) -> Any:
-        return NO_SCOPE if self.gpu is None else self.xp.cuda.device(self.gpu)
-
     def to_numpy(self, array: Array) -> Any:
         return (array.double() if array.is_floating_point() else array).numpy(force=True)
 
@@ -105,16 +120,23 @@ class Torch(Library):
     def doubles(self, name: str, array: Array) -> Array:
         if array.is_complex():
             raise _not_real(name, array.dtype)
-        return (array.detach() if array.requires_grad else array).double().contiguous()
+        return array.double().resolve_neg().contiguous()
 
-    def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
-        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self.device)
+    def dtype(self, name: str) -> Any:
+        return getattr(self.xp, name)
+
+    def empty(self, *specs: Spec) -> list[Array]:
+        return [self.xp.empty(x, dtype=self.dtype(name), device=self.device) for x, name in specs]
 
     def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
-        return records.view(getattr(self.xp, dtype))[..., index].to(getattr(self.xp, convert))
+        return records.view(self.dtype(dtype))[..., index].to(self.dtype(convert))
 
     def stream(self) -> int:
-        return self.xp.cuda.current_stream(self.gpu).cuda_stream or LEGACY_STREAM
+        return self.xp.cuda.current_stream(self.device).cuda_stream or LEGACY_STREAM
+
+    def export(self, array: Array, stream: int) -> Any:
+        # The current stream is in order already, which __dlpack__ takes long to find out.
+        return self.xp.utils.dlpack.to_dlpack(array)
 
 
 class Jax(Library):
@@ -122,13 +144,12 @@ class Jax(Library):
         self.jax, self.device = sys.modules["jax"], device
         self.xp = self.jax.numpy
         self.gpu = device.local_hardware_id if device.platform == "gpu" else None
-        home = self.jax if hasattr(self.jax, "enable_x64") else "jax.experimental"
-        self.enable_x64 = (
-            importlib.import_module(home) if isinstance(home, str) else home
-        ).enable_x64
-        self.allocate = self.jax.jit(
-            self.xp.zeros,
-            static_argnums=(0, 1),
+        home = "jax" if hasattr(self.jax, "enable_x64") else "jax.experimental"
+        self.enable_x64 = importlib.import_module(home).enable_x64
+        create = getattr(self.jax.lax, "empty", self.xp.zeros)
+        self.allocate = self.jax.jit(  # all at once, since each dispatch is slow
+            lambda specs: [create(shape, np.dtype(dtype)) for shape, dtype in specs],
+            static_argnums=0,
             out_shardings=self.jax.sharding.SingleDeviceSharding(device),
         )
 
@@ -143,9 +164,9 @@ class Jax(Library):
             raise _not_real(name, array.dtype)
         return array if array.dtype == np.float64 else array.astype(np.float64)
 
-    def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
-        # Arrays of JAX never change, but nothing else has seen this one when the solver fills it.
-        return self.allocate(shape, dtype)
+    def empty(self, *specs: Spec) -> Any:
+        # Arrays of JAX never change, but nothing else has seen these when the solver fills them.
+        return self.allocate(specs)
 
 
 NUMPY = Library()
@@ -157,30 +178,47 @@ def _library(kind: Any, device: Any) -> Any:
     return kind(device)
 
 
-def _is_from(module: str, kind: str, value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), kind, ()))
+def _of_cupy(name: str, value: Any) -> Any:
+    return _library(CuPy, value.device.id)
 
 
-def library_of(name: str, value: Any) -> Library:
-    """Never imports a library: if the value is from one, it has been imported."""
-    library: Library = NUMPY
-    if type(value) in PLAIN:
-        return library
-    if _is_from("cupy", "ndarray", value):
-        library = _library(CuPy, value.device.id)
-    elif _is_from("torch", "Tensor", value):
-        if value.requires_grad and sys.modules["torch"].is_grad_enabled():
-            raise ValueError(f"{name} requires a gradient, and solve gives none; use .detach()")
-        library = _library(Torch, value.device)
-    elif _is_from("jax", "Array", value):
-        if isinstance(value, sys.modules["jax"].core.Tracer):
-            raise ValueError(f"{name} is being traced; call solve outside jit, vmap and grad")
-        if len(value.devices()) != 1:
-            raise ValueError(f"{name} is on several devices; solve each shard by itself")
-        library = _library(Jax, *value.devices())
-    elif hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == DLPACK_CUDA:
+def _of_torch(name: str, value: Any) -> Any:
+    if value.requires_grad and sys.modules["torch"].is_grad_enabled():
+        raise ValueError(f"{name} requires a gradient, and solve gives none; use .detach()")
+    return _library(Torch, value.device)
+
+
+def _of_jax(name: str, value: Any) -> Any:
+    if isinstance(value, sys.modules["jax"].core.Tracer):
+        raise ValueError(f"{name} is being traced; call solve outside jit, vmap and grad")  # noqa: TRY004
+    if len(devices := value.devices()) != 1:
+        raise ValueError(f"{name} is on several devices; solve each shard by itself")
+    return _library(Jax, *devices)
+
+
+def _of_other(name: str, value: Any) -> Library:
+    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == DLPACK_CUDA:
         raise ValueError(
             f"{name} is a GPU array of type {type(value).__name__}; pass it through the "
             "from_dlpack of CuPy, PyTorch or JAX, which will also hold the results"
         )
-    return library
+    return NUMPY
+
+
+@functools.lru_cache
+def _finder(kind: type) -> Callable[[str, Any], Library]:
+    """Never imports a library: if the type is from one, it has been imported."""
+    for module, base, find in (
+        ("cupy", "ndarray", _of_cupy),
+        ("torch", "Tensor", _of_torch),
+        ("jax", "Array", _of_jax),
+        ("jax.core", "Tracer", _of_jax),
+    ):
+        if issubclass(kind, getattr(sys.modules.get(module), base, ())):
+            return find
+    return _of_other
+
+
+def library_of(name: str, value: Any) -> Library:
+    kind: type = type(value)
+    return NUMPY if kind in PLAIN else _finder(kind)(name, value)

@@ -10,15 +10,11 @@ import numpy as np
 from . import _core, _schedule
 from ._arrays import Array, host_doubles
 from ._inputs import Batch
-from ._model import Model, RootRule, choose, rules_for
+from ._model import Model
 from ._schedule import Change
 
 # By default events get about 64 MB, within these bounds for each system.
 EVENTS_IN_ALL, FEWEST_EVENTS, MOST_EVENTS = 2**22, 16, 10_000
-
-
-def listed(values: Any) -> list[Any]:
-    return [values] if isinstance(values, (str, int, np.integer, Change)) else list(values)
 
 
 def add_times(batch: Batch, t_eval: Any, time_counts: Any) -> Array:
@@ -50,19 +46,16 @@ def _runs_backwards(batch: Batch) -> Array:
     return np.atleast_1d(last < t0)
 
 
-def scheduled_params(model: Model, schedule: Sequence[Change] | None) -> list[int]:
+def scheduled_params(model: Model, schedule: Sequence[Change]) -> list[int]:
     kinds = (_core.ChangeKind.set_param, _core.ChangeKind.linear_param)
-    return [model._param_index(change.target) for change in schedule or () if change.kind in kinds]
+    return [model._param_index(change.target) for change in schedule if change.kind in kinds]
 
 
 def add_schedule(
-    call: dict[str, Any], batch: Batch, model: Model, schedule: Any, breakpoints: Any
+    call: dict[str, Any], batch: Batch, model: Model, changes: list[Change], breakpoints: Any
 ) -> None:
-    changes = [] if schedule is None else listed(schedule)
     if breakpoints is not None:
-        changes.append(Change.breakpoint(breakpoints))
-    if not changes:
-        return
+        changes = [*changes, Change.breakpoint(breakpoints)]
     lines = _schedule.merge(changes, model)
     if len(lines) != 1:
         batch.count("the schedule", lines.shape)
@@ -79,28 +72,9 @@ def add_schedule(
         batch.per_system["schedule"] = batch.memory.from_numpy(lines.view(np.uint8))
 
 
-def add_roots(
-    call: dict[str, Any],
-    batch: Batch,
-    model: Model,
-    rules: Sequence[RootRule] | RootRule | None,
-    max_events: Any,
-    event_y: bool,
+def add_events(
+    call: dict[str, Any], batch: Batch, model: Model, max_events: Any, event_y: bool
 ) -> None:
-    if rules := model.root_rules if rules is None else rules_for(rules, model.n_roots):
-        call["root_rules"] = np.array(
-            [
-                (
-                    choose("action", _core.RootAction, rule.action).value,
-                    rule.direction,
-                    rule.at_start,
-                )
-                for rule in rules
-            ],
-            dtype=np.intc,
-        )
-    if model.n_roots == 0:
-        return
     if max_events is None:
         bytes_each = _core.EVENT_BYTES + 8 * model.n_states * bool(event_y)
         share = EVENTS_IN_ALL * _core.EVENT_BYTES // (bytes_each * max(batch.n_systems, 1))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import NUMPY, PLAIN, Array, Library, host_doubles, library_of
+from ._arrays import NUMPY, PLAIN, Array, Library, Spec, host_doubles, library_of
 
 
 def common_library(inputs: Iterable[tuple[str, Any]]) -> Library:
@@ -39,36 +39,38 @@ class Batch:
         self.memory = memory
         self.shared: dict[str, Any] = {}
         self.per_system: dict[str, Array] = {}
-        self.outputs: dict[str, Array] = {}
+        self.outputs: dict[str, Spec] = {}
         self.time_counts: Array = None  # on the host
         self.n_systems = 1
-        self._counted_from = ""
+        self._counted_from: tuple[str, tuple[int, ...]] | None = None
 
     def count(self, name: str, shape: tuple[int, ...]) -> None:
         if self._counted_from and shape[0] != self.n_systems:
+            other, its = self._counted_from
             raise ValueError(
-                f"{name} has shape {shape}, but {self._counted_from}; "
+                f"{name} has shape {shape}, but {other} has shape {its}; "
                 "each input needs one row for each system, or one for all"
             )
-        self.n_systems, self._counted_from = shape[0], f"{name} has shape {shape}"
+        self.n_systems, self._counted_from = shape[0], (name, shape)
 
     def _doubles(self, name: str, value: Any, row_axes: int) -> Array:
         """Per-system values in the solver's memory; shared ones on the host, as one row."""
         memory = self.memory
         native = memory is not NUMPY and library_of(name, value) is memory
         array = value if native else host_doubles(name, value)
-        if array.ndim != row_axes + 1:
+        shape = tuple(array.shape)
+        if len(shape) != row_axes + 1:
             return host_doubles(name, array) if native else array
-        if len(array) == 1:
-            return host_doubles(name, array).reshape(array.shape[1:])
-        self.count(name, tuple(array.shape))
+        if shape[0] == 1:
+            return host_doubles(name, array).reshape(shape[1:])
+        self.count(name, shape)
         if memory is NUMPY:
             return array
         return memory.doubles(name, array) if native else memory.from_numpy(array)
 
     def add_output(self, field: str, row: tuple[int, ...], dtype: str = "float64") -> None:
         """After every input, since they decide the number of systems."""
-        self.outputs[field] = self.memory.empty((self.n_systems, *row), dtype)
+        self.outputs[field] = (self.n_systems, *row), dtype
 
     def add_scalars(self, field: str, name: str, value: Any) -> Array:
         """One number for each system."""

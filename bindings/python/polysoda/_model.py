@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import dataclasses
 import enum
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
     from ._cantera import Reactor
     from ._result import Result
+
+DEFAULT_ATOL = 1e-9
 
 Choice = TypeVar("Choice", bound=enum.Enum)
 
@@ -80,6 +84,7 @@ class ModelInfo:
     n_params: int
     n_roots: int
     n_observables: int
+    any_size: bool
     has_on_root: bool
     has_edges: bool
     opaque_reason: str | None
@@ -92,6 +97,23 @@ class ModelInfo:
     jacobian_cost: float
     factor_cost: float
     solve_cost: float
+
+
+class Functions(NamedTuple):
+    """Keeps a model's function pointers alive."""
+
+    rhs: Any
+    jacobian: Any
+    user_data: Any
+
+
+def _address(name: str, pointer: Any) -> int:
+    if isinstance(pointer, np.ndarray):
+        return pointer.ctypes.data
+    if not isinstance(pointer, (str, bytes)):  # ctypes would take the text's address
+        with contextlib.suppress(ctypes.ArgumentError):
+            return ctypes.cast(getattr(pointer, "ctypes", pointer), ctypes.c_void_p).value or 0
+    raise ValueError(f"{name} must be a ctypes pointer or an address, not {pointer!r}")
 
 
 def _names(what: str, names: Sequence[str] | None, count: int) -> tuple[str, ...] | None:
@@ -134,10 +156,14 @@ class Model:
     scratch memory until it is deleted or released.
     """
 
+    atol: Array = DEFAULT_ATOL  # what solve uses if it is given none
     root_names: tuple[str, ...] | None = None  # of an SBML model's events and constraints
 
     def __init__(
-        self, equations: str | Graph, c_options: dict[str, Any], **options: Unpack[ModelOptions]
+        self,
+        equations: str | Graph | Functions,
+        c_options: dict[str, Any],
+        **options: Unpack[ModelOptions],
     ) -> None:
         for name in options.keys() - ModelOptions.__optional_keys__:
             raise TypeError(f"a model has no option {name!r}")
@@ -149,6 +175,12 @@ class Model:
         if isinstance(equations, Graph):
             self._recipe: Any = equations.n_states, equations.n_params, tuple(equations.steps)
             self._handle = _core.model_from_graph(equations.handle, self._c_options)
+        elif isinstance(equations, Functions):
+            self._recipe = equations
+            rhs, jacobian, self._c_options["user_data"] = map(
+                _address, equations._fields, equations
+            )
+            self._handle = _core.model_from_functions(rhs, jacobian, self._c_options)
         else:
             self._recipe = equations
             self._handle = _core.model_from_source(equations, self._c_options)
@@ -177,6 +209,7 @@ class Model:
         n_observables: int = 0,
         file_name: str | None = None,
         opaque: bool = False,
+        any_size: bool = False,
         autonomous: bool = False,
         band: tuple[int, int] | None = None,
         pattern: Sequence[tuple[int, int]] | None = None,
@@ -186,6 +219,7 @@ class Model:
 
         opaque compiles it as it stands, without reading it into a graph. For such a model,
         autonomous, band (lower, upper) and pattern (row, column pairs) tell what a graph shows.
+        With any_size, rhs is a psoda_rhs_function, and n_states only the largest size.
         """
         if not isinstance(source, str) or "\0" in source:
             raise ValueError("source must be C text, as a str with no NUL characters")
@@ -196,11 +230,32 @@ class Model:
             "n_observables": n_observables,
             "file_name": file_name,
             "opaque": bool(opaque),
+            "any_size": bool(any_size),
             "autonomous": bool(autonomous),
             "band": band,
             "pattern": pattern,
         }
         return cls(source, c_options, **options)
+
+    @classmethod
+    def from_functions(
+        cls,
+        rhs: Any,
+        n_states: int,
+        n_params: int = 0,
+        *,
+        jacobian: Any = None,
+        user_data: Any = None,
+        autonomous: bool = False,
+        **options: Unpack[ModelOptions],
+    ) -> Self:
+        """From a compiled psoda_rhs_function: one of ctypes, a Numba cfunc, or an address.
+
+        The model has any size up to n_states, runs on the CPU, and needs no compiler. user_data
+        is a NumPy array, a ctypes pointer or an address. Several threads call the functions at once.
+        """
+        c_options = {"n_states": n_states, "n_params": n_params, "autonomous": bool(autonomous)}
+        return cls(Functions(rhs, jacobian, user_data), c_options, **options)
 
     @classmethod
     def from_graph(cls, graph: Graph, **options: Unpack[ModelOptions]) -> Self:
@@ -324,6 +379,10 @@ class Model:
         return states + (self.observable_names or ("",) * self.n_observables)
 
     def __getstate__(self) -> dict[str, Any]:
+        if isinstance(self._recipe, Functions):
+            raise TypeError(
+                "a model of function pointers cannot be pickled; make one in each process"
+            )
         return {name: value for name, value in vars(self).items() if name != "_handle"}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:

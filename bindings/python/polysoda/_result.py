@@ -48,16 +48,65 @@ def _outcome(name: str, dtype: str, doc: str) -> cached_property[Array]:
     offset, size = _core.OUTCOME_LAYOUT[name]
     stored = {1: "uint8", 4: "int32", 8: "float64"}[size]  # PyTorch has little use for uint32
 
-    def read(self: Result) -> Array:
+    def read(self: Outcomes) -> Array:
         with self._library.scope():
-            column = self._library.column(self._outputs["outcomes"], stored, offset // size, dtype)
+            column = self._library.column(self._records, stored, offset // size, dtype)
             return column & UNSIGNED_32 if stored == "int32" else column
 
     read.__doc__ = doc
     return cached_property(read)
 
 
-class Result:
+class Outcomes:
+    """How each system or cell ended, and what it cost, in arrays of the same kind as the inputs."""
+
+    def __init__(self, records: Array) -> None:
+        self._records = records
+
+    t_reached = _outcome("t_reached", "float64", "The time at which each system ended.")
+    steps = _outcome("steps", "int64", "Accepted steps.")
+    rejections = _outcome("rejections", "int64", "Attempts that were not accepted.")
+    rhs_calls = _outcome("rhs_calls", "int64", "Including those for difference Jacobians.")
+    jacobians = _outcome("jacobians", "int64", "Evaluations of the Jacobian.")
+    switches = _outcome("switches", "int64", "Changes between non-stiff and stiff formulas.")
+    ending = _outcome("ending", "uint8", "Values of polysoda.Ending.")
+    methods = _outcome("method", "uint8", "Values of polysoda.Method: what gave each result.")
+    stiff = _outcome("stiff", "bool", "Whether it ended on a stiff formula.")
+    retried = _outcome("retried", "bool", "Whether a first attempt failed and it was run again.")
+
+    @cached_property
+    def ok(self) -> Array:
+        """Whether each system reached its end, or stopped as asked, and passed the error test."""
+        return reduce(operator.or_, (self.ending == good for good in GOOD_ENDINGS))
+
+    @property
+    def _library(self) -> Library:
+        return library_of("outcomes", self._records)
+
+    def _host(self, array: Array) -> NDArray[Any]:
+        return library_of("the result", array).to_numpy(array)
+
+    def _system(self, index: int) -> int:
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"there is no system {index} in a batch of {len(self)}")
+        return operator.index(index) % len(self)
+
+    def message(self, system: int) -> str:
+        """The cause, time and remedy in words."""
+        record = self._records[self._system(system)]
+        return _core.outcome_message(self._host(record).tobytes())
+
+    def failures(self) -> dict[Ending, NDArray[np.intp]]:
+        """The indices of the systems that failed, by cause."""
+        ending = self._host(self.ending)
+        causes = np.unique(ending[~self._host(self.ok) & (ending != Ending.PAUSED)])
+        return {Ending(int(cause)): np.flatnonzero(ending == cause) for cause in causes}
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+
+class Result(Outcomes):
     """The states of every system, and how each ended.
 
     y has shape (systems, times, states), and is NaN at times that a system did not reach. It and
@@ -75,6 +124,7 @@ class Result:
         extra_columns: Sequence[int],
         summarised: Sequence[int],
     ) -> None:
+        super().__init__(outputs["outcomes"])
         self.model = model
         self.report = report
         self.t = t.copy() if t.ndim == 1 else t  # (times,) in NumPy, or (systems, times)
@@ -87,22 +137,6 @@ class Result:
         if extra_columns:
             with self._library.scope():
                 self.y = self.y[:, :, : len(columns)]
-
-    t_reached = _outcome("t_reached", "float64", "The time at which each system ended.")
-    steps = _outcome("steps", "int64", "Accepted steps.")
-    rejections = _outcome("rejections", "int64", "Attempts that were not accepted.")
-    rhs_calls = _outcome("rhs_calls", "int64", "Including those for difference Jacobians.")
-    jacobians = _outcome("jacobians", "int64", "Evaluations of the Jacobian.")
-    switches = _outcome("switches", "int64", "Changes between non-stiff and stiff formulas.")
-    ending = _outcome("ending", "uint8", "Values of polysoda.Ending.")
-    methods = _outcome("method", "uint8", "Values of polysoda.Method: what gave each result.")
-    stiff = _outcome("stiff", "bool", "Whether it ended on a stiff formula.")
-    retried = _outcome("retried", "bool", "Whether a first attempt failed and it was run again.")
-
-    @cached_property
-    def ok(self) -> Array:
-        """Whether each system reached its end, or stopped as asked, and passed the error test."""
-        return reduce(operator.or_, (self.ending == good for good in GOOD_ENDINGS))
 
     def _optional(self, name: str, remedy: str) -> Array:
         if name not in self._outputs:
@@ -173,29 +207,6 @@ class Result:
     def method(self) -> str:
         return self.report.method
 
-    @property
-    def _library(self) -> Library:
-        return library_of("outcomes", self._outputs["outcomes"])
-
-    def _host(self, array: Array) -> NDArray[Any]:
-        return library_of("the result", array).to_numpy(array)
-
-    def _system(self, index: int) -> int:
-        if not -len(self) <= operator.index(index) < len(self):
-            raise IndexError(f"there is no system {index} in a batch of {len(self)}")
-        return operator.index(index) % len(self)
-
-    def message(self, system: int) -> str:
-        """The cause, time and remedy in words."""
-        record = self._outputs["outcomes"][self._system(system)]
-        return _core.outcome_message(self._host(record).tobytes())
-
-    def failures(self) -> dict[Ending, NDArray[np.intp]]:
-        """The indices of the systems that failed, by cause."""
-        ending = self._host(self.ending)
-        causes = np.unique(ending[~self._host(self.ok)])
-        return {Ending(int(cause)): np.flatnonzero(ending == cause) for cause in causes}
-
     def _describe_trouble(self) -> str:
         failed, full, lines = self.report.failures, self.report.full_event_buffers, []
         if full:
@@ -207,9 +218,6 @@ class Result:
             name, first = cause.name.lower().replace("_", " "), systems[0]
             lines.append(f"  {name}: {len(systems)}, such as system {first}: {self.message(first)}")
         return "\n".join(lines)
-
-    def __len__(self) -> int:
-        return len(self.y)
 
     __iter__ = None  # indexing picks a state, not a system
 

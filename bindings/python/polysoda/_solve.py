@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import functools
-import re
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from . import _core, _features
-from ._arrays import NUMPY, Array, Library, host_doubles
+from ._arrays import NUMPY, Array
 from ._inputs import Batch, common_library
-from ._model import Model, RootRule, choose
+from ._model import Model, RootRule
+from ._options import add_indices, listed, place, solver_options, whole
 from ._progress import Bar
 from ._result import Report, Result, Summary
 from ._schedule import Change
@@ -31,7 +28,7 @@ def solve(
     *,
     t0: Array = 0.0,
     rtol: Array = 1e-6,
-    atol: Array = 1e-9,
+    atol: Array = None,
     method: str = "auto",
     device: str = "auto",
     breakpoints: Array = None,
@@ -53,6 +50,7 @@ def solve(
     max_bdf_order: int | None = None,
     threads: int | None = None,
     memory_limit: int | None = None,
+    launch_attempts: int | None = None,
     progress: bool | Callable[[int, int], object] | None = None,
 ) -> Result:
     """Integrates every system from t0, and returns the states at t_eval.
@@ -61,7 +59,7 @@ def solve(
         may be dicts of columns by name, and default to the model's.
     t0: a number, or one for each system.
     rtol, atol: each step's error in y[i] is kept under rtol |y[i]| + atol. A number, or one for
-        each state.
+        each state. atol is by default 1e-9, and less for an SBML model's small states.
     method: "auto", "lsoda" or "onestep".
     device: "auto", "cpu", "cuda" or "cuda:1". "auto" follows inputs that are on a GPU.
     breakpoints: times at which the model jumps or kinks, for all systems or a row for each.
@@ -79,6 +77,8 @@ def solve(
     max_adams_order, max_bdf_order: for lsoda; 12 and 5 by default.
     threads: on the CPU; by default one for each core.
     memory_limit: bytes of GPU memory that the solver may take; by default what is free.
+    launch_attempts: splits a GPU's work into launches of that many attempts; negative for never.
+        By default only a GPU that drives a display does so.
     progress: True or False for a bar, or a function of (finished, total) that may raise to
         cancel. By default a long solve shows a bar on a terminal or in a notebook.
 
@@ -89,26 +89,28 @@ def solve(
         raise ValueError("model must be a Model; for a function, use Model.from_python")  # noqa: TRY004
     if t_eval is None:
         raise ValueError("t_eval is missing; give the times at which you want the states")
-    schedule = None if schedule is None else _features.listed(schedule)
+    schedule = None if schedule is None else listed(schedule)
     y0, params = model._initial_values(y0, params, t0)
     library = common_library((("y0", y0), ("params", params), ("t_eval", t_eval), ("t0", t0)))
-    # By the names of the C fields; see call_fields in solve.cpp.
-    call = {
-        "method": choose("method", _core.Method, method),
-        "first_step": first_step,
-        "min_step": min_step,
-        "max_step": max_step,
-        "max_steps": _whole(max_steps),
-        "max_adams_order": max_adams_order,
-        "max_bdf_order": max_bdf_order,
-        "steady_time": steady_time,
-        "threads": threads,
-        "memory_limit": _whole(memory_limit),
-    }
-    call["device"], call["cuda_index"], memory = _place(str(device), library)
-    _add_tolerances(call, rtol, atol, model.n_states)
-    if nonnegative is not None:
-        _add_indices(call, "nonnegative", nonnegative, model._state_index)
+    call = solver_options(
+        model,
+        method,
+        rtol,
+        atol,
+        nonnegative,
+        root_rules,
+        first_step=first_step,
+        min_step=min_step,
+        max_step=max_step,
+        max_steps=whole(max_steps),
+        max_adams_order=max_adams_order,
+        max_bdf_order=max_bdf_order,
+        steady_time=steady_time,
+        threads=threads,
+        memory_limit=whole(memory_limit),
+        launch_attempts=launch_attempts,
+    )
+    call["device"], call["cuda_index"], memory = place(str(device), library)
     with library.scope():
         batch = Batch(memory)
         batch.add_named_rows("y0", y0, model.n_states, model.state_names, model.y0)
@@ -117,14 +119,17 @@ def solve(
         )
         batch.add_scalars("t0", "t0", t0)
         times = _features.add_times(batch, t_eval, time_counts)
-        _features.add_schedule(call, batch, model, schedule, breakpoints)
-        _features.add_roots(call, batch, model, root_rules, _whole(max_events), event_y)
+        if schedule or breakpoints is not None:
+            _features.add_schedule(call, batch, model, schedule or [], breakpoints)
+        if model.n_roots > 0:
+            _features.add_events(call, batch, model, whole(max_events), event_y)
         call["n_times"] = times.shape[-1]
-        extra = model._extra_columns(_features.scheduled_params(model, schedule))
+        extra = model._extra_columns(
+            _features.scheduled_params(model, schedule) if schedule else ()
+        )
         chosen = _add_outputs(call, batch, model, columns, extra, summarise, final_y)
-        _add_arrays(call, batch)
+        outputs = _add_arrays(call, batch)
         report = _run(model, call, progress)
-        outputs = batch.outputs
         if memory is not library:
             outputs = {name: library.from_numpy(array) for name, array in outputs.items()}
     result = Result(model, report, times, params, outputs, *chosen)
@@ -132,49 +137,6 @@ def solve(
         warnings.warn(result._describe_trouble(), FailureWarning, stacklevel=2)
     model._review(result)
     return result
-
-
-def _whole(value: Any) -> Any:
-    """Lets a count be written as 1e6."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-@functools.lru_cache
-def _place(device: str, library: Library) -> tuple[_core.Device, int, Library]:
-    """The device, its index, and the library whose arrays the solver reads and writes."""
-    match = re.fullmatch(r"auto|cpu|cuda(?::([0-9]+))?", device)
-    if not match:
-        raise ValueError(f"device is {device!r}; use 'auto', 'cpu', 'cuda' or one such as 'cuda:1'")
-    if library.gpu is None or device == "cpu":
-        return _core.Device[device.partition(":")[0]], int(match[1] or 0), NUMPY
-    if match[1] and int(match[1]) != library.gpu:
-        raise ValueError(f"device is {device!r}, but the inputs are on cuda:{library.gpu}")
-    return _core.Device.cuda, library.gpu, library
-
-
-def _add_tolerances(call: dict[str, Any], rtol: Any, atol: Any, n_states: int) -> None:
-    for name, value in (("rtol", rtol), ("atol", atol)):
-        if type(value) is float:
-            call[name] = value
-            continue
-        array = host_doubles(name, value)
-        if array.shape == ():
-            call[name] = float(array)
-        elif array.shape == (n_states,):
-            call[name + "s"] = array
-        else:
-            raise ValueError(f"{name} has shape {array.shape}; it needs () or ({n_states},)")
-    if call.get("rtol") == 0 and call.get("atol") == 0:  # in C that asks for the defaults
-        raise ValueError("rtol and atol are both 0, which no double can meet; raise either")
-
-
-def _add_indices(
-    call: dict[str, Any], field: str, keys: Any, find: Callable[[Any], int]
-) -> tuple[int, ...]:
-    found = tuple(map(find, _features.listed(keys)))
-    if found:
-        call[field], call["n_" + field] = np.array(found, dtype=np.intc), len(found)
-    return found
 
 
 def _add_outputs(
@@ -190,13 +152,13 @@ def _add_outputs(
     held: Sequence[int] = range(model.n_states)
     summarised: Sequence[int] = ()
     if columns is not None:
-        held = _add_indices(call, "columns", columns, model._quantity_index)
+        held = add_indices(call, "columns", columns, model._quantity_index)
         if not held:
             raise ValueError("columns is empty; name at least one state or observable")
     if summarise is not None:
-        summarised = _add_indices(call, "summarised", summarise, model._quantity_index)
+        summarised = add_indices(call, "summarised", summarise, model._quantity_index)
     if extra := [quantity for quantity in extra if quantity not in held]:
-        _add_indices(call, "columns", [*held, *extra], model._quantity_index)
+        add_indices(call, "columns", [*held, *extra], model._quantity_index)
     batch.add_output("y", (call["n_times"], len(held) + len(extra)))
     batch.add_output("outcomes", (_core.OUTCOME_BYTES,), "uint8")
     if summarised:
@@ -206,19 +168,23 @@ def _add_outputs(
     return held, extra, summarised
 
 
-def _add_arrays(call: dict[str, Any], batch: Batch) -> None:
-    call["n_systems"] = batch.n_systems
+def _add_arrays(call: dict[str, Any], batch: Batch) -> dict[str, Array]:
+    """Returns the outputs, which it allocates."""
+    memory = batch.memory
+    outputs = dict(zip(batch.outputs, memory.empty(*batch.outputs.values())))
+    arrays = dict(outputs)
+    for name, array in batch.per_system.items():
+        arrays["per_system." + name] = array
+    if batch.time_counts is not None:
+        arrays["time_counts"] = memory.from_numpy(batch.time_counts)
+    if memory is not NUMPY:
+        # Outputs wait too, since their memory may be recycled.
+        stream = call["stream"] = memory.stream()
+        arrays = {name: memory.export(array, stream) for name, array in arrays.items()}
     for name, array in batch.shared.items():
         call["shared." + name] = array
-    arrays = {"per_system." + name: array for name, array in batch.per_system.items()}
-    arrays.update(batch.outputs)
-    if batch.time_counts is not None:
-        arrays["time_counts"] = batch.memory.from_numpy(batch.time_counts)
-    if batch.memory is not NUMPY:
-        # An array's library makes our stream wait for its own work, on recycled memory too.
-        stream = call["stream"] = batch.memory.stream()
-        arrays = {name: array.__dlpack__(stream=stream) for name, array in arrays.items()}
-    call.update(arrays)
+    call.update(arrays, n_systems=batch.n_systems)
+    return outputs
 
 
 def _run(model: Model, call: dict[str, Any], progress: Any) -> Report:

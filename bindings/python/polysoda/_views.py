@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._options import listed
+
 if TYPE_CHECKING:
     from ._result import Result
 
@@ -59,7 +61,7 @@ def _draw_bands(axis: Any, t: NDArray[Any], values: NDArray[Any], bands: Sequenc
 def plot(result: Result, states: Any, samples: int, bands: Sequence[float], axes: Any) -> Any:
     if states is None:
         states = result.columns[:MOST_PANELS]
-    states = [states] if isinstance(states, (str, int, np.integer)) else list(states)
+    states = listed(states)
     if axes is None:
         columns = min(len(states), PANELS_IN_A_ROW)
         rows = -(-len(states) // columns)

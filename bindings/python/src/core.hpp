@@ -3,11 +3,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
 #include <polysoda/polysoda.h>
 #include <sys/types.h>
@@ -23,8 +25,8 @@ template <auto free_function> struct Free {
 
 using Solver = std::unique_ptr<psoda_solver, Free<psoda_solver_free>>;
 
-// Process, device, GPU index, threads and memory limit. A forked child makes its own solvers.
-using Placement = std::tuple<pid_t, psoda_device, int, int, size_t>;
+// The process, and psoda_solver_options. A forked child makes its own solvers.
+using Placement = std::tuple<pid_t, psoda_device, int, int, size_t, long>;
 
 struct Model {
     std::unique_ptr<psoda_model, Free<psoda_model_free>> handle;
@@ -34,6 +36,13 @@ struct Model {
 
 // Raises the Python exception that suits a failed call.
 void check(psoda_status status, const psoda_error &error);
+
+template <typename Function, typename... Arguments>
+psoda_status without_gil(Function function, Arguments... arguments)
+{
+    const nb::gil_scoped_release released;
+    return function(arguments...);
+}
 
 // One line of a table that copies a dict's values into a C struct.
 template <typename Target> struct Field {
@@ -68,5 +77,25 @@ void fill(Target &target, const Field<Target> (&fields)[count], const nb::dict &
     }
 }
 
+// The arguments of psoda_solve, or of psoda_stepper_create.
+struct Call {
+    psoda_solver_options solver{};
+    psoda_batch batch{};
+    psoda_options options{};
+    std::vector<nb::ndarray<nb::ro, nb::c_contig>> arrays; // kept alive while the solver runs
+    nb::handle progress;
+    std::optional<nb::python_error> raised; // by a signal handler, or by progress
+
+    explicit Call(const nb::dict &values);
+
+    // From a NumPy array or a DLPack capsule, never by a copy.
+    template <typename T> void point(T *&pointer, nb::handle value)
+    {
+        arrays.push_back(nb::cast<decltype(arrays)::value_type>(value, false));
+        pointer = static_cast<T *>(const_cast<void *>(arrays.back().data()));
+    }
+};
+
+void bind_cells(nb::module_ &module);
 void bind_model(nb::module_ &module);
 void bind_solve(nb::module_ &module);

@@ -28,14 +28,22 @@ void set_pattern(ModelOptions &options, nb::handle value)
     options.n_pattern = options.entries.size();
 }
 
+void set_user_data(ModelOptions &options, nb::handle value)
+{
+    options.user_data = reinterpret_cast<void *>(nb::cast<uintptr_t>(value));
+}
+
 #define OPTION(name)                                                               \
     {                                                                              \
 #name, [](ModelOptions & to, nb::handle value) { assign(to.name, value); } \
     }
 
 const Field<ModelOptions> model_fields[] = {
-    OPTION(n_roots),    OPTION(n_observables),    OPTION(n_states), OPTION(n_params),
-    OPTION(file_name),  OPTION(storage),          OPTION(opaque),   OPTION(autonomous),
+    OPTION(n_roots),    OPTION(n_observables),
+    OPTION(n_states),   OPTION(n_params),
+    OPTION(file_name),  OPTION(storage),
+    OPTION(opaque),     OPTION(autonomous),
+    OPTION(any_size),   {"user_data", set_user_data},
     {"band", set_band}, {"pattern", set_pattern},
 };
 
@@ -49,6 +57,15 @@ template <typename From, typename Make> Model *make_model(Make make, From from, 
     return new Model{decltype(Model::handle)(handle), {}};
 }
 
+Model *model_from_functions(uintptr_t rhs, uintptr_t jacobian, nb::dict options)
+{
+    const auto make = [&](auto... arguments) {
+        return psoda_model_from_functions(reinterpret_cast<psoda_rhs_function *>(rhs),
+                                          arguments...);
+    };
+    return make_model(make, reinterpret_cast<psoda_jacobian_function *>(jacobian), options);
+}
+
 nb::dict describe(const Model &model)
 {
     const psoda_model_info &info = *psoda_model_describe(model.handle.get());
@@ -58,6 +75,7 @@ nb::dict describe(const Model &model)
     FACT(n_params);
     FACT(n_roots);
     FACT(n_observables);
+    FACT(any_size);
     FACT(has_on_root);
     FACT(has_edges);
     FACT(autonomous);
@@ -214,6 +232,7 @@ void bind_model(nb::module_ &module)
     module.def("model_from_source", [](const char *source, nb::dict options) {
         return make_model(psoda_model_from_source, source, options);
     });
+    module.def("model_from_functions", model_from_functions);
     module.def("model_from_graph", [](const Graph &graph, nb::dict options) {
         return make_model(psoda_model_from_graph, graph.handle.get(), options);
     });

@@ -6,6 +6,9 @@ void check(psoda_status status, const psoda_error &error)
 {
     if (status == PSODA_OK)
         return;
+    // Ctrl-C also ends the C compiler, whose failure is then not the news.
+    if (PyErr_CheckSignals() != 0)
+        throw nb::python_error();
     PyObject *kind = PyExc_RuntimeError;
     if (status == PSODA_BAD_ARGUMENT || status == PSODA_BAD_MODEL || status == PSODA_NO_DEVICE)
         kind = PyExc_ValueError;
@@ -26,4 +29,5 @@ NB_MODULE(_core, module)
     module.def("version", psoda_version);
     bind_model(module);
     bind_solve(module);
+    bind_cells(module);
 }

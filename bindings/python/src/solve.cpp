@@ -4,30 +4,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <optional>
 
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/tuple.h>
 #include <unistd.h>
 
 namespace
 {
-
-struct Call {
-    psoda_solver_options solver{};
-    psoda_batch batch{};
-    psoda_options options{};
-    std::vector<nb::ndarray<nb::ro, nb::c_contig>> arrays; // kept alive while the solver runs
-    nb::handle progress;
-    std::optional<nb::python_error> raised; // by a signal handler, or by progress
-
-    // From a NumPy array or a DLPack capsule, never by a copy.
-    template <typename T> void point(T *&pointer, nb::handle value)
-    {
-        arrays.push_back(nb::cast<decltype(arrays)::value_type>(value, false));
-        pointer = static_cast<T *>(const_cast<void *>(arrays.back().data()));
-    }
-};
 
 void set_stream(Call &call, nb::handle value)
 {
@@ -44,6 +26,7 @@ const Field<Call> call_fields[] = {
     VALUE(solver, cuda_index),
     VALUE(solver, threads),
     VALUE(solver, memory_limit),
+    VALUE(solver, launch_attempts),
     VALUE(batch, n_systems),
     VALUE(batch, n_times),
     ARRAY(batch, shared.y0),
@@ -118,31 +101,23 @@ Solver take_solver(Model &model, const Placement &placement, const psoda_solver_
     }
     psoda_solver *solver = nullptr;
     psoda_error error;
-    psoda_status status;
-    {
-        const nb::gil_scoped_release released;
-        status = psoda_solver_create(model.handle.get(), &options, &solver, &error);
-    }
-    check(status, error);
+    check(without_gil(psoda_solver_create, model.handle.get(), &options, &solver, &error), error);
     return Solver(solver);
 }
 
 // Returns the fields of polysoda.Report.
 nb::tuple solve(Model &model, const nb::dict &values)
 {
-    Call call;
-    fill(call, call_fields, values);
+    Call call(values);
     call.options.progress = report_progress;
     call.options.progress_data = &call;
-    const Placement placement{getpid(), call.solver.device, call.solver.cuda_index,
-                              call.solver.threads, call.solver.memory_limit};
-    Solver solver = take_solver(model, placement, call.solver);
+    const psoda_solver_options &where = call.solver;
+    const Placement placement{getpid(),      where.device,       where.cuda_index,
+                              where.threads, where.memory_limit, where.launch_attempts};
+    Solver solver = take_solver(model, placement, where);
     psoda_error error;
-    psoda_status status;
-    {
-        const nb::gil_scoped_release released;
-        status = psoda_solve(solver.get(), &call.batch, &call.options, &error);
-    }
+    const psoda_status status =
+        without_gil(psoda_solve, solver.get(), &call.batch, &call.options, &error);
     const psoda_report &report = *psoda_solver_report(solver.get());
     const nb::tuple summary = nb::make_tuple(
         report.device == PSODA_DEVICE_CUDA ? "cuda" : "cpu", report.device_name,
@@ -153,9 +128,6 @@ nb::tuple solve(Model &model, const nb::dict &values)
         model.idle.emplace_back(placement, std::move(solver));
     if (call.raised)
         throw std::move(*call.raised);
-    // Ctrl-C also ends the C compiler, whose failure is then not the news.
-    if (status != PSODA_OK && PyErr_CheckSignals() != 0)
-        throw nb::python_error();
     check(status, error);
     return summary;
 }
@@ -214,6 +186,11 @@ void bind_events(nb::module_ &module)
 }
 
 } // namespace
+
+Call::Call(const nb::dict &values)
+{
+    fill(*this, call_fields, values);
+}
 
 void bind_solve(nb::module_ &module)
 {

@@ -1,6 +1,9 @@
+import importlib
+import importlib.util
 import os
 import subprocess
 import sys
+import types
 
 import numpy as np
 import polysoda
@@ -41,6 +44,31 @@ def device(request):
     if request.param == "cuda":
         request.getfixturevalue("gpu")
     return request.param
+
+
+def adapter(name, device):
+    module = importlib.import_module(name)
+    if name == "torch":
+        return module.Tensor, lambda x: module.tensor(x, device=device), lambda x: x.cpu().numpy()
+    if name == "jax":
+        return module.Array, lambda x: module.device_put(x, module.devices(device)[0]), np.asarray
+    return module.ndarray, module.asarray, getattr(module, "asnumpy", np.asarray)
+
+
+@pytest.fixture
+def array_library(request, unavailable):
+    """Gives a library's array type, and copies to and from it, by a name such as torch-cuda."""
+
+    def load(choice):
+        name, device = choice.split("-")
+        if device == "cuda":
+            request.getfixturevalue("gpu")
+        if not importlib.util.find_spec(name):
+            (unavailable if device == "cuda" else pytest.skip)(f"{name} is not installed")
+        kind, put, get = adapter(name, device)
+        return types.SimpleNamespace(kind=kind, put=put, get=get, device=device)
+
+    return load
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 import contextlib
 import importlib
-import importlib.util
-import types
 
 import numpy as np
 import pytest
@@ -12,15 +10,6 @@ RATES = np.random.default_rng(1).integers(1, 9, (1000, 2)) / 4  # exact in any p
 TIMES = np.array([0.5, 1.0])
 
 
-def adapter(name, device):
-    module = importlib.import_module(name)
-    if name == "torch":
-        return module.Tensor, lambda x: module.tensor(x, device=device), lambda x: x.cpu().numpy()
-    if name == "jax":
-        return module.Array, lambda x: module.device_put(x, module.devices(device)[0]), np.asarray
-    return module.ndarray, module.asarray, module.asnumpy
-
-
 @pytest.fixture(
     params=[
         "torch-cpu",
@@ -28,14 +17,8 @@ def adapter(name, device):
         *(pytest.param(f"{name}-cuda", marks=pytest.mark.gpu) for name in ("cupy", "torch", "jax")),
     ]
 )
-def library(request, unavailable):
-    name, device = request.param.split("-")
-    if device == "cuda":
-        request.getfixturevalue("gpu")
-    if not importlib.util.find_spec(name):
-        (unavailable if device == "cuda" else pytest.skip)(f"{name} is not installed")
-    kind, put, get = adapter(name, device)
-    return types.SimpleNamespace(kind=kind, put=put, get=get, device=device)
+def library(request, array_library):
+    return array_library(request.param)
 
 
 def test_results_are_of_the_same_kind_with_the_same_bits(decay, library):

@@ -238,3 +238,15 @@ def test_the_python_in_the_manual_runs(monkeypatch):
     names = {}
     exec((ROOT / "docs/sbml.md").read_text().split("```python")[1].split("```")[0], names)  # noqa: S102
     expect(names["r"]["plasma"][:, 0], 0.6 * names["weights"])
+
+
+def test_the_default_atol_suits_small_units():
+    cell = (
+        s.compartment("c"),
+        *(s.species(x, initialConcentration=y) for x, y in (("A", 1e-12), ("B", 0))),
+    )
+    decay = s.reaction("J", "A", s.reference("A"), s.reference("B"))
+    model = Model.from_sbml(s.document(*cell, decay))
+    assert_allclose(solve(model, t_eval=[5]).y[0, 0], 1e-12 * np.abs([0, 1] - np.exp(-5)), 1e-4)
+    with pytest.raises(ValueError, match="size of 'c'"):
+        solve(model, t_eval=[5], schedule=Change.set_param(1, "c", 2))

@@ -112,3 +112,19 @@ def test_a_broken_constraint_is_reported():
         r = run(*parts, params={"most": [9, 2.5]})
     assert r.model.root_names == ("constraint 0",)
     assert_allclose(r.events(1)[0], [2.5])
+
+
+def test_a_narrow_window_in_a_state_is_never_stepped_over():
+    triggers = "x > at && x < at + 0.001", "abs(x - at) < 0.001"
+    counters = [s.parameter(name, 0) for name in "ab"]
+    events = [s.event(trigger, **{name: 1}) for name, trigger in zip("ab", triggers)]
+    model = Model.from_sbml(s.document(*CLOCK, s.parameter("at", 1), *counters, *events))
+    r = solve(model, t_eval=[100], params={"at": np.linspace(1, 99, 500)})
+    assert r["a"].all() and r["b"].all()
+
+
+def test_events_can_be_replayed_but_not_cut_into_calls():
+    model = Model.from_sbml(s.document(*CLOCK, s.event("x > 1", x=0)))
+    assert_allclose(polysoda.replay(model, None, 2.5).y[-1], 0.5)
+    with pytest.raises(ValueError, match="afresh"):
+        polysoda.Stepper(model, np.zeros((3, 1)))

@@ -19,6 +19,10 @@ def timed(tag, formula):
     return s.document(X, s.event("time > 1", inside=s.element(tag, s.math(formula)), x=2))
 
 
+def holding(mathml):
+    return s.document(X, s.rate("x", "pi")).replace("<pi/>", mathml)
+
+
 REFUSED = [
     ("event delays", timed("delay", 0.5)),
     ("event delays", timed("delay", "x - 1")),
@@ -48,6 +52,11 @@ REFUSED = [
     ("not valid SBML: line", GOOD[:-30]),
     ("nest more than 2,000", GOOD.replace("<apply>", "<apply><abs/>" * 50_000 + "<apply>")),
     ("100,000 elements", GOOD.replace("<times/>", "<times/>" + "<pi/>" * 1_000_000)),
+    ("'1,5' is no real", holding("<cn>1,5</cn>")),
+    ("'2.5' is no integer", holding('<cn type="integer">2.5</cn>')),
+    ("base 10", holding('<cn type="integer" base="16">10</cn>')),
+    ("must follow", holding("<apply><root/><cn>8</cn><degree><cn>3</cn></degree></apply>")),
+    ("two arguments", s.document(s.function("f", "lambda(a, a, a)"))),
     ("not valid SBML", "<html></html>"),
 ]
 

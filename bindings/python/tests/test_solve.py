@@ -176,3 +176,8 @@ def test_a_batch_larger_than_the_memory_limit_is_streamed(decay, gpu):
     assert streamed.y.nbytes > 4 * 2**25
     assert np.array_equal(streamed.y, solve(*arguments, device="cuda").y)
     assert_allclose(streamed.y[:, -1], [1, 2] * np.exp(-rates), rtol=1e-5)
+
+
+def test_times_with_units_are_refused(decay):
+    with pytest.raises(ValueError, match="real numbers"):
+        solve(decay, [1, 2], np.array([1], "timedelta64[ms]"), [1, 1])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -24,6 +25,14 @@ libsbml = optional("libsbml", "python-libsbml")
 
 # Past these, libsbml would overflow the stack. It nests the terms of a sum too.
 DEEPEST_XML, LONGEST_FORMULA = 2000, 100_000
+WHOLE, REAL = r"\s*[+-]?\d+(\.0*)?\s*", r"\s*[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?\s*"
+NUMBERS = {  # by a <cn>'s type, with | for <sep/>
+    "real": re.compile(REAL),
+    "integer": re.compile(WHOLE),
+    "rational": re.compile(rf"{WHOLE}\|{WHOLE}"),
+    "e-notation": re.compile(rf"{REAL}\|{WHOLE}"),
+}
+QUALIFIERS = {"degree": "root", "logbase": "log"}
 AVOGADRO = 6.02214179e23  # as SBML Level 3 fixes it
 CONSTANTS = {
     libsbml.AST_CONSTANT_E: math.e,
@@ -74,12 +83,12 @@ def _parse(source: str | os.PathLike[str]) -> Any:
         raise ValueError(f"SBML must be a path or text, not {type(source).__name__}")  # noqa: TRY004
     if isinstance(source, str) and (text := source.lstrip("\ufeff \t\r\n")).startswith("<"):
         name = "the text"
-        _refuse_deep_nesting(libsbml.XMLInputStream(text, False), name)
+        _check_xml(libsbml.XMLInputStream(text, False), name)
         document = libsbml.readSBMLFromString(text)
     else:
         name = os.fspath(source)
         with open(name, "rb"):  # for the usual OSError
-            _refuse_deep_nesting(libsbml.XMLInputStream(name, True), name)
+            _check_xml(libsbml.XMLInputStream(name, True), name)
         document = libsbml.readSBMLFromFile(name)
     _refuse_packages(document)
     for error in map(document.getError, range(document.getNumErrors())):
@@ -93,19 +102,36 @@ def _parse(source: str | os.PathLike[str]) -> Any:
     return document
 
 
-def _refuse_deep_nesting(stream: Any, name: str) -> None:
-    depth, formula_length = 0, None
+def _check_xml(stream: Any, name: str) -> None:
+    """Refuses what libsbml would crash on, or would misread without a word."""
+    tags: list[str] = []  # of the open elements
+    formula_length, number, number_type, previous = 0, "", "", ""
     while stream.isGood():
         token = stream.next()
-        depth += token.isStart() - token.isEnd()
-        if depth > DEEPEST_XML:
-            raise ValueError(f"elements in {name} nest more than {DEEPEST_XML:,} deep")
-        if token.getName() == "math":
-            formula_length = None if token.isEnd() else 0
-        elif formula_length is not None:
-            formula_length += token.isStart()
+        tag, fault = token.getName(), ""
+        if token.isStart():
+            tags.append(tag)
+            formula_length = formula_length + 1 if "math" in tags else 0
+            if len(tags) > DEEPEST_XML:
+                raise ValueError(f"elements in {name} nest more than {DEEPEST_XML:,} deep")
             if formula_length > LONGEST_FORMULA:
                 raise ValueError(f"a formula in {name} has more than {LONGEST_FORMULA:,} elements")
+            if tag == "cn":
+                number, number_type = "", token.getAttrValue("type").strip()
+                if token.getAttrValue("base").strip() not in ("", "10"):
+                    fault = "a number is not in base 10"
+            elif tag == "sep":
+                number += "|"
+            elif tag in QUALIFIERS and previous != QUALIFIERS[tag]:
+                fault = f"<{tag}> must follow <{QUALIFIERS[tag]}/>"
+        elif token.isText() and tags[-1:] == ["cn"]:
+            number += token.getCharacters()
+        if token.isEnd() and tags:
+            previous = tags.pop()
+            if tag == "cn" and not NUMBERS.get(number_type, NUMBERS["real"]).fullmatch(number):
+                fault = f"{number.strip()!r} is no {number_type or 'real'} number"
+        if fault and "math" in tags and "annotation" not in tags:
+            raise ValueError(f"{name} is not valid SBML: line {token.getLine()}: {fault}")
 
 
 def _refuse_packages(document: Any) -> None:
@@ -173,6 +199,8 @@ def _read_functions(model: Any, found: Description) -> None:
         if definition.getBody() is not None:
             count, name = definition.getNumArguments(), definition.getId()
             arguments = tuple(definition.getArgument(i).getName() for i in range(count))
+            if len(set(arguments)) != count:
+                raise ValueError(f"function {name!r} has two arguments of one name")
             body = _formula(definition.getBody(), f"function {name!r}")
             _put(found.functions, name, Function(arguments, body), "definition")
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from .._arrays import Array, host_doubles
 from .._graph import Graph
 from .._inputs import common_library, has_named_columns
-from .._model import Model
-from .description import Description
+from .._model import DEFAULT_ATOL, Model
+from .description import Description, Species
 from .equations import Equations, leaf_of
 from .events import Events
-from .layout import Layout
+from .layout import Layout, as_concentration
 from .mathml import Translator
 from .start import Source, Start, Target
 from .tape import NUMBERS, TIME, Leaf, Tape
@@ -25,10 +25,19 @@ if TYPE_CHECKING:
 
 ARGUMENTS = {"state": "y0", "param": "params"}
 ROUNDING = 1e-14
+SMALLEST_SCALE = 1e-30
 
 
 class ConstraintWarning(RuntimeWarning):
     """Some systems broke a constraint of their SBML model."""
+
+
+def _scales(y0: Array) -> Array:
+    """Each state's magnitude, up to 1. A file in mol and litres may have none above 1e-12."""
+    sizes = np.abs(y0)
+    known = sizes > 0
+    typical = np.median(sizes[known]) if known.any() else 1.0
+    return np.clip(np.where(known, sizes, typical), SMALLEST_SCALE, 1.0)
 
 
 class SbmlModel(Model):
@@ -69,6 +78,9 @@ class SbmlModel(Model):
             params=[values[leaf] for leaf in self._leaves("param")],
             storage=storage,
         )
+        self.atol = DEFAULT_ATOL * _scales(self.y0)
+        sized = (x for x in described.variables.values() if as_concentration(x))
+        self._sizes = {cast(Species, species).compartment for species in sized}
 
     def _leaves(self, kind: str) -> list[Leaf]:
         return [Leaf(kind, position) for position in range(len(self._names[kind]))]
@@ -173,6 +185,11 @@ class SbmlModel(Model):
         return Model.from_graph(graph).to_c()
 
     def _extra_columns(self, scheduled_params: Sequence[int]) -> list[int]:
+        for name in self._sizes.intersection(self._names["param"][k] for k in scheduled_params):
+            raise ValueError(
+                f"the schedule changes the size of {name!r}, which would not keep its species' "
+                "amounts; change it with an event in the SBML model"
+            )
         changing = dict.fromkeys([*self._event_params, *scheduled_params])
         return [self._quantity_index(self._names["param"][position]) for position in changing]
 

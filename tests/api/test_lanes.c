@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/lanes.h"
+#include "state/key.h"
 #include "tests/support/models.h"
 
 enum { SYSTEMS = 53, MANY_TIMES = 40, NATIVE = 0 };
@@ -17,7 +19,9 @@ static test_solver open_with_lanes(const test_model *model, int lanes)
     if (lanes != NATIVE)
         (void)snprintf(flag, sizeof flag, "-DPSODA_LANES=%d", lanes);
     ck_assert_int_eq(setenv("POLYSODA_CFLAGS", flag, 1), 0);
-    return test_open_on(test_read_model(model), (psoda_solver_options){.threads = 1});
+    psoda_model *read = test_read_model(model);
+    ck_assert(psoda_suits_lanes(psoda_model_describe(read), PSODA_KEY_ONESTEP));
+    return test_open_on(read, (psoda_solver_options){.threads = 1});
 }
 
 static test_result solve_with_lanes(const test_model *model, int lanes, psoda_batch batch,
@@ -69,6 +73,33 @@ START_TEST(with_a_kept_jacobian)
 {
     const test_model model = model_heat();
     check_against_scalar(&model, NATIVE, sweep_heat(SYSTEMS), tight);
+}
+END_TEST
+
+/* The first has too much fill for a straight-line LU, and the second a Jacobian in loops. */
+START_TEST(with_rolled_code)
+{
+    const int n = _i ? 36 : 86;
+    char source[400];
+    (void)snprintf(
+        source, sizeof source,
+        "void rhs(double t, const double *y, const double *p, double *f) {\n"
+        "  for (int n = %d, i = 0; i < n; i++) {\n"
+        "    double c = 1;\n"
+        "    for (int k = 0; k < %d; k++) c = 1 + 0.1 * y[i] / c;\n"
+        "    f[i] = p[0] * (y[(i + 1) %% n] + y[(13 * i + 3) %% n] - 2 * y[i]) - c * y[i];\n"
+        "  }\n}",
+        n, _i ? 8 : 0);
+    const test_model model = {source, NULL, {.n_states = n, .n_params = 1}};
+    double rates[SYSTEMS];
+    for (size_t i = 0; i < SYSTEMS; i++)
+        rates[i] = test_log_uniform(0.1, 1e6);
+    const psoda_batch batch = {
+        .n_systems = SYSTEMS,
+        .n_times = 2,
+        .shared = {.y0 = test_even_times(1, 2, (size_t)n), .times = test_even_times(0, 4, 2)},
+        .per_system.params = rates};
+    check_against_scalar(&model, NATIVE, batch, (psoda_options){.rtol = 1e-2, .atol = 1e-6});
 }
 END_TEST
 
@@ -204,6 +235,7 @@ Suite *test_suite(void)
     test_add_loop(suite, both_formulas_at_each_width, ONESTEP_GRAPH, 3);
     test_add_loop(suite, with_interpolated_outputs, ONESTEP_GRAPH, 2);
     test_add(suite, with_a_kept_jacobian, ONESTEP_GRAPH);
+    test_add_loop(suite, with_rolled_code, ONESTEP_GRAPH, 2);
     test_add(suite, each_in_its_own_time_and_direction, ONESTEP_GRAPH);
     test_add(suite, refilled_after_failures, ONESTEP_GRAPH);
     test_add(suite, with_vector_math, ONESTEP_GRAPH);

@@ -25,6 +25,11 @@ class Run:
     rtol: float = math.nan
     method: str = ""
     device: str = ""
+    asked: str = ""  # the device, as the command line named it
+    systems: int = 0
+    states: int = 0
+    outputs: int = 1
+    operations: float = math.nan  # for one system, roughly
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,11 @@ def read_runs(path: Path) -> list[Run]:
                 rtol=float(row.get("rtol", "nan")),
                 method=row.get("method", ""),
                 device=row.get("device", ""),
+                asked=row.get("asked", ""),
+                systems=int(row.get("systems", 0)),
+                states=int(row.get("states", 0)),
+                outputs=int(row.get("outputs", 1)),
+                operations=float(row.get("operations", "nan")),
             )
             for row in read_rows(path)
         ]

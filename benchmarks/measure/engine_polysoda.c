@@ -7,8 +7,13 @@
 #include "benchmarks/measure/gpu_memory.h"
 #include "benchmarks/measure/support.h"
 
-/* The first three are the values of psoda_method, on the model's graph. */
+/* A variant's position is its psoda_method, on the model's graph, but for the opaque one. */
+static const char *const METHODS[] = {"auto", "lsoda", "onestep"};
+#ifdef BENCH_BUILT_MODELS
+const char *const bench_variants[] = {"built", NULL};
+#else
 const char *const bench_variants[] = {"auto", "lsoda", "onestep", "opaque", NULL};
+#endif
 enum { OPAQUE = 3 };
 
 struct bench_engine {
@@ -139,7 +144,7 @@ bool bench_engine_solve(bench_engine *engine, size_t n_systems, double scale, be
     *timing = (bench_timing){.seconds = elapsed - report->compile_seconds,
                              .compile_seconds = report->compile_seconds,
                              .model = psoda_model_describe(engine->model),
-                             .method = bench_variants[report->method],
+                             .method = METHODS[report->method],
                              .device = report->device_name};
     return true;
 }

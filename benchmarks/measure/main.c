@@ -18,7 +18,7 @@ static const size_t MOST_VALUES = (size_t)1 << 29;
 static const char HEADER[] =
     "workload,solver,tolerance_scale,systems,ns_per_system,failed,median_error,p99_error,"
     "rtol,method,steps,rejections,rhs_calls,jacobians,switches,retried,operations,states,outputs,"
-    "compile_seconds,device";
+    "compile_seconds,asked,device";
 
 typedef struct {
     const bench_settings *settings;
@@ -110,8 +110,8 @@ static double time_probe(const stopwatch *watch, const bench_probe *probe)
            failures > probe->failures ? failures : probe->failures, probe->errors.median,
            probe->errors.p99, shape->rtol * probe->scale, timing.method);
     print_mean_counts(watch->ensemble->outcomes, n_systems, timing.model);
-    printf("%d,%zu,%.3f,\"%s\"\n", shape->n_states, watch->ensemble->n_times,
-           watch->item->compile_seconds, timing.device);
+    printf("%d,%zu,%.3f,%s,\"%s\"\n", shape->n_states, watch->ensemble->n_times,
+           watch->item->compile_seconds, watch->settings->device_word, timing.device);
     fflush(stdout);
     return timing.seconds / (double)n_systems;
 }

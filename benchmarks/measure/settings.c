@@ -82,6 +82,7 @@ static void set_device(bench_settings *settings, const char *word)
     static const char *const names[] = {"auto", "cpu", "cuda", "cuda-host", NULL};
     const int choice = bench_parse_choice(word, names, "--device");
     settings->device = choice < PSODA_DEVICE_CUDA ? (psoda_device)choice : PSODA_DEVICE_CUDA;
+    settings->device_word = word;
     settings->on_gpu = choice == PSODA_DEVICE_CUDA;
 }
 
@@ -138,7 +139,8 @@ bench_settings bench_settings_parse(int argc, char **argv)
 {
     cpu_set_t allowed;
     const int cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
-    bench_settings settings = {.device = PSODA_DEVICE_CPU,
+    bench_settings settings = {.device_word = "cpu",
+                               .device = PSODA_DEVICE_CPU,
                                .n_times = 1,
                                .cores = cores,
                                .threads = cores,

@@ -12,6 +12,7 @@ typedef struct {
     double tolerances[BENCH_LIST_SIZE]; /* none: search for the target error */
     int n_problems, n_variants, n_tolerances;
     bool tolerances_are_rtols; /* and not scales of the nominal ones */
+    const char *device_word;
     psoda_device device;
     bool on_gpu; /* the arrays too */
     bool full_spans;

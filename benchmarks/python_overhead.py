@@ -55,7 +55,7 @@ def main() -> None:
     for horizon in (0.1, 1e5):
         seconds = measure(5000, model, START, np.array([horizon]), RATES, device="cpu")
         show(f"one system to t = {horizon:g}, CPU", seconds, "50 in all")
-    report = polysoda.solve(model, START, end, RATES).report
+    report = polysoda.solve(model, START, end, rates[:10000]).report
     if report.device != "cuda":
         print(f"\nThe rest needs a GPU: {report.reason}")
         return

@@ -1,6 +1,7 @@
 /* Sweeps the first rate of Robertson's stiff reactions over four decades. polysoda_add_model
  * builds robertson.c into this program, for the CPU and the GPU. */
 #include <math.h>
+#include <polysoda/cells.h>
 #include <polysoda/polysoda.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,7 +119,7 @@ int main(int argc, char **argv)
     }
     if (count == 0)
         count =
-            psoda_solver_report(solver)->device == PSODA_DEVICE_CUDA ? GPU_SYSTEMS : CPU_SYSTEMS;
+            psoda_gpu_count() > 0 && where.device != PSODA_DEVICE_CPU ? GPU_SYSTEMS : CPU_SYSTEMS;
     const bool succeeded = sweep(solver, count);
     psoda_solver_free(solver);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;

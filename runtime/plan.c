@@ -158,6 +158,17 @@ unsigned psoda_keys_needed(const psoda_model_info *info, psoda_method method, ps
     return keys;
 }
 
+/* A small batch takes a GPU as long as its slowest system takes one GPU thread. That is a few times
+ * what a core needs for a tiny model, and a hundred times for one that spills to global memory.
+ * Cheap systems cannot use many threads, which take time to start. Fitted on an H100 beside 16
+ * cores. */
+size_t psoda_largest_cpu_batch(const psoda_model_info *info, int threads, bool lanes)
+{
+    const double stage = info->rhs_cost + info->solve_cost;
+    const double for_each_thread = lanes ? fmin(stage / 8, 72) : fmin(stage / 16, 300);
+    return (size_t)fmax(for_each_thread * fmin(threads, 16 + stage / 32), 24);
+}
+
 bool psoda_plan_hands_on(const psoda_plan *plan)
 {
     return plan->n_passes > 1 && !plan->passes[1].retry_endings;

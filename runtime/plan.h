@@ -32,6 +32,9 @@ psoda_status psoda_make_plan(const psoda_model_info *info, psoda_method method, 
 psoda_status psoda_plan_with_lanes(const psoda_model_info *info, psoda_method method, double rtol,
                                    unsigned available, psoda_plan *plan, psoda_error *error);
 
+/* The most systems in host memory that these CPU threads finish sooner than a GPU. */
+size_t psoda_largest_cpu_batch(const psoda_model_info *info, int threads, bool lanes);
+
 /* Whether the plan hands systems from kernel to kernel, and so needs a record for each. */
 bool psoda_plan_hands_on(const psoda_plan *plan);
 

@@ -12,23 +12,24 @@ enum { MOST_THREADS = 4096, MOST_LAUNCH_ATTEMPTS = 1000000000 };
 /* About a tenth of a second; watchdogs allow two or more. */
 #define WATCHDOG_CYCLES 200000000LL
 
-static void use_cpu(psoda_solver *solver)
+static void use_cpu(psoda_solver *solver, const char *reason)
 {
-    psoda_gpu_close(solver->gpu);
-    solver->gpu = NULL;
     (void)snprintf(solver->cpu_name, sizeof solver->cpu_name, "CPU, %d thread%s",
                    solver->cpu.threads, solver->cpu.threads == 1 ? "" : "s");
     solver->report.device = PSODA_DEVICE_CPU;
     solver->report.device_name = solver->cpu_name;
-    solver->report.reason = solver->no_gpu.message;
+    solver->report.reason = reason;
 }
 
 /* The GPU has let us down, for the reason in no_gpu. Only a caller who left the choice to us gets
- * the CPU instead. */
+ * the CPU instead, from now on. */
 static psoda_status do_without_gpu(psoda_solver *solver, bool may_use_cpu, psoda_error *error)
 {
-    if (may_use_cpu && solver->wanted == PSODA_DEVICE_AUTO) {
-        use_cpu(solver);
+    if (may_use_cpu && solver->wanted.device == PSODA_DEVICE_AUTO) {
+        psoda_gpu_close(solver->gpu);
+        solver->gpu = NULL;
+        solver->chooses = false;
+        use_cpu(solver, solver->no_gpu.message);
         return PSODA_OK;
     }
     if (error)
@@ -36,31 +37,40 @@ static psoda_status do_without_gpu(psoda_solver *solver, bool may_use_cpu, psoda
     return solver->no_gpu.status;
 }
 
-static psoda_status choose_device(psoda_solver *solver, const psoda_solver_options *options,
-                                  psoda_error *error)
+static psoda_status use_gpu(psoda_solver *solver, const char *reason, psoda_error *error)
 {
-    const psoda_model *model = solver->model;
-    if (options->device == PSODA_DEVICE_CPU) {
-        psoda_set_error(&solver->no_gpu, PSODA_NO_DEVICE, "the CPU was asked for");
-        use_cpu(solver);
-        return PSODA_OK;
-    }
-    const psoda_status status =
-        model->equations || model->gpu_image
-            ? psoda_gpu_open(options->cuda_index, options->memory_limit, &solver->gpu,
-                             &solver->no_gpu)
-            : PSODA_FAIL(
-                  &solver->no_gpu, PSODA_NO_DEVICE, "%s",
-                  model->allocated
-                      ? "a model made from functions runs only on the CPU"
-                      : "this model was built without GPU code; build it where nvcc is installed");
-    /* Naming a GPU other than the first is asking for it. */
-    if (status != PSODA_OK)
-        return do_without_gpu(solver, options->cuda_index == 0, error);
+    const psoda_solver_options *wanted = &solver->wanted;
+    if (!solver->gpu && psoda_gpu_open(wanted->cuda_index, wanted->memory_limit, &solver->gpu,
+                                       &solver->no_gpu) != PSODA_OK)
+        return do_without_gpu(solver, wanted->cuda_index == 0, error);
     solver->report.device = PSODA_DEVICE_CUDA;
     solver->report.device_name = psoda_gpu_name(solver->gpu);
-    solver->report.reason =
-        options->device == PSODA_DEVICE_CUDA ? "a GPU was asked for" : "there is a usable GPU";
+    solver->report.reason = reason;
+    return PSODA_OK;
+}
+
+static psoda_status open_device(psoda_solver *solver, psoda_error *error)
+{
+    const psoda_model *model = solver->model;
+    const psoda_solver_options *wanted = &solver->wanted;
+    if (wanted->device == PSODA_DEVICE_CPU) {
+        use_cpu(solver, "the CPU was asked for");
+        return PSODA_OK;
+    }
+    if (!model->equations && !model->gpu_image) {
+        psoda_set_error(
+            &solver->no_gpu, PSODA_NO_DEVICE, "%s",
+            model->allocated
+                ? "a model made from functions runs only on the CPU"
+                : "this model was built without GPU code; build it where nvcc is installed");
+        return do_without_gpu(solver, wanted->cuda_index == 0, error);
+    }
+    /* Naming a GPU other than the first is asking for it. */
+    if (wanted->device == PSODA_DEVICE_CUDA || wanted->cuda_index > 0)
+        return use_gpu(solver, "a GPU was asked for", error);
+    solver->chooses = true;
+    solver->report.device_name = "none yet";
+    solver->report.reason = "the device is chosen for each batch";
     return PSODA_OK;
 }
 
@@ -104,10 +114,9 @@ psoda_status psoda_solver_create(const psoda_model *model, const psoda_solver_op
     made->tables.floors = (double *)(void *)(made->tables.tolerances + n);
     made->tables.root_rules = (psoda_root_rule *)(void *)(made->tables.floors + n);
     made->model = model;
-    made->launch_attempts = options->launch_attempts;
-    made->wanted = options->device;
+    made->wanted = *options;
     psoda_cpu_open(&made->cpu, model, options->threads);
-    status = choose_device(made, options, error);
+    status = open_device(made, error);
     if (status == PSODA_OK)
         *solver = made;
     else
@@ -135,9 +144,11 @@ static psoda_slices choose_slices(const psoda_solver *solver, unsigned features)
     psoda_slices slices = {0};
     unsigned keys = 0;
     features |= PSODA_WITH_PAUSES;
-    if (solver->gpu && solver->launch_attempts > 0)
-        slices.attempts = (unsigned)solver->launch_attempts;
-    else if (solver->gpu && solver->launch_attempts == 0 && psoda_gpu_has_watchdog(solver->gpu) &&
+    if (solver->report.device != PSODA_DEVICE_CUDA)
+        return slices;
+    if (solver->wanted.launch_attempts > 0)
+        slices.attempts = (unsigned)solver->wanted.launch_attempts;
+    else if (solver->wanted.launch_attempts == 0 && psoda_gpu_has_watchdog(solver->gpu) &&
              psoda_find_kernels(solver->model, PSODA_DEVICE_CUDA, &features, &keys, NULL) ==
                  PSODA_OK)
         slices.cycles = WATCHDOG_CYCLES;
@@ -172,13 +183,46 @@ static psoda_status plan_call(const psoda_solver *solver, psoda_call *call, psod
     return psoda_plan_call(solver, features, call, error);
 }
 
+/* Whether the call is one that the CPU finishes sooner, and can run: it may lack a compiler. */
+static bool prefers_cpu(psoda_solver *solver, psoda_call *call)
+{
+    const psoda_model *model = solver->model;
+    const size_t systems = call->batch->n_systems;
+    if (call->batch->memory != PSODA_MEMORY_HOST || solver->cpu_has_failed)
+        return false;
+    use_cpu(solver, "the batch is too small to gain from a GPU");
+    if (plan_call(solver, call, NULL) != PSODA_OK)
+        return false;
+    const bool lanes =
+        call->plan.method == PSODA_METHOD_ONESTEP && psoda_cpu_has_lanes(model, call->features);
+    if (systems > psoda_largest_cpu_batch(&model->info, solver->cpu.threads, lanes))
+        return false;
+    solver->cpu_has_failed =
+        systems > 0 &&
+        psoda_cpu_load(&solver->cpu, call, psoda_pass_variant(call, 0), NULL) != PSODA_OK;
+    return !solver->cpu_has_failed;
+}
+
+static psoda_status choose_device(psoda_solver *solver, psoda_call *call, psoda_error *error)
+{
+    if (!solver->chooses || prefers_cpu(solver, call))
+        return PSODA_OK;
+    return use_gpu(solver,
+                   call->batch->memory == PSODA_MEMORY_DEVICE ? "the arrays are on the GPU"
+                   : solver->cpu_has_failed ? "no kernel could be compiled for the CPU"
+                                            : "there is a usable GPU",
+                   error);
+}
+
 static psoda_status run_call(psoda_solver *solver, psoda_call *call, psoda_error *error)
 {
     const bool on_host = call->batch->memory == PSODA_MEMORY_HOST;
-    psoda_status status = plan_call(solver, call, error);
+    psoda_status status = choose_device(solver, call, error);
+    if (status == PSODA_OK)
+        status = plan_call(solver, call, error);
     if (status != PSODA_OK || call->batch->n_systems == 0)
         return status;
-    if (solver->gpu) {
+    if (solver->report.device == PSODA_DEVICE_CUDA) {
         status = psoda_gpu_prepare(solver->gpu, call, &solver->no_gpu);
         if (status == PSODA_OK)
             return psoda_gpu_solve(solver->gpu, call, error);
@@ -191,7 +235,7 @@ static psoda_status run_call(psoda_solver *solver, psoda_call *call, psoda_error
     if (!on_host)
         return PSODA_FAIL(error, PSODA_BAD_ARGUMENT,
                           "memory is PSODA_MEMORY_DEVICE, but this solver runs on the CPU: %s",
-                          solver->no_gpu.message);
+                          solver->report.reason);
     return psoda_cpu_solve(&solver->cpu, call, error);
 }
 

@@ -7,10 +7,11 @@
 
 struct psoda_solver {
     const psoda_model *model;
-    psoda_device wanted;
-    long launch_attempts;
+    psoda_solver_options wanted;
+    bool chooses;        /* the device for each call, since a GPU may be usable */
+    bool cpu_has_failed; /* to compile a kernel */
     psoda_cpu cpu;
-    psoda_gpu *gpu; /* NULL: the CPU runs */
+    psoda_gpu *gpu; /* NULL until a call needs it; the report says which device runs */
     psoda_report report;
     char cpu_name[32];
     psoda_error no_gpu; /* why there is none */

@@ -128,7 +128,7 @@ const psoda_model_info *psoda_model_describe(const psoda_model *model);
 typedef struct psoda_solver psoda_solver;
 
 typedef enum {
-    PSODA_DEVICE_AUTO, /* the GPU if there is a usable one, else the CPU */
+    PSODA_DEVICE_AUTO, /* for each call: the GPU, unless the batch is small or there is none */
     PSODA_DEVICE_CPU,
     PSODA_DEVICE_CUDA /* an error if there is none */
 } psoda_device;
@@ -230,7 +230,7 @@ typedef struct {
     double compile_seconds;    /* spent compiling and loading kernels */
 } psoda_report;
 
-/* Describes the last psoda_solve; before the first, only the device. */
+/* Describes the last psoda_solve; before the first, only a device that was asked for. */
 const psoda_report *psoda_solver_report(const psoda_solver *solver);
 
 /* Writes the cause, time and remedy in words, as snprintf would, and returns text. */

@@ -12,16 +12,25 @@ enum { SYSTEMS = 200, CALLERS = 4, MOST_CALLS = 300, CHILD_SECONDS = 300, MESSAG
 
 static const psoda_options defaults = {0};
 
-START_TEST(default_device_is_the_gpu_if_there_is_one)
+START_TEST(default_device_follows_the_batch)
 {
     const test_model source = model_robertson();
-    psoda_solver *solver = NULL;
-    ck_assert_int_eq(psoda_solver_create(test_read_model(&source), NULL, &solver, NULL), PSODA_OK);
-    const psoda_report *report = psoda_solver_report(solver);
-    ck_assert_int_eq(report->device, test_device());
-    ck_assert_str_ne(report->device_name, "");
-    ck_assert_str_ne(report->reason, "");
-    psoda_solver_free(solver);
+    const psoda_solver_options two_threads = {.threads = 2};
+    test_solver solver = {.model = test_read_model(&source)};
+    ck_assert_int_eq(psoda_solver_create(solver.model, &two_threads, &solver.solver, NULL),
+                     PSODA_OK);
+    const psoda_report *report = psoda_solver_report(solver.solver);
+    ck_assert_int_eq(report->device, PSODA_DEVICE_AUTO);
+    for (int call = 0; call < 4; call++) {
+        const bool small = call % 2 == 0;
+        test_solve(solver, sweep_robertson(small ? 2 : 2000), defaults);
+        ck_assert_int_eq(report->device, small ? PSODA_DEVICE_CPU : test_device());
+        ck_assert_uint_eq(report->failures, 0);
+        ck_assert_str_ne(report->device_name, "");
+        if (call == 0 || test_on_gpu())
+            ck_assert_int_eq(strstr(report->reason, "too small") != NULL, small);
+    }
+    psoda_solver_free(solver.solver);
 }
 END_TEST
 
@@ -314,7 +323,7 @@ Suite *test_suite(void)
     Suite *suite = test_create_suite("solver_handles");
     if (!test_on_gpu()) /* whatever this machine has */
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
-    test_add(suite, default_device_is_the_gpu_if_there_is_one, AUTO_GRAPH);
+    test_add(suite, default_device_follows_the_batch, AUTO_GRAPH);
     test_add(suite, absent_gpu_is_an_error, AUTO_GRAPH);
     test_add(suite, report_describes_the_last_call, EACH_FORM);
     test_add(suite, auto_retries_a_numerical_failure, AUTO_GRAPH | AUTO_OPAQUE);

@@ -61,7 +61,8 @@ def solve(
     rtol, atol: each step's error in y[i] is kept under rtol |y[i]| + atol. A number, or one for
         each state. atol is by default 1e-9, and less for an SBML model's small states.
     method: "auto", "lsoda" or "onestep".
-    device: "auto", "cpu", "cuda" or "cuda:1". "auto" follows inputs that are on a GPU.
+    device: "auto", "cpu", "cuda" or "cuda:1". "auto" follows inputs that are on a GPU, and
+        otherwise keeps a small batch on the CPU.
     breakpoints: times at which the model jumps or kinks, for all systems or a row for each.
     schedule: doses and other changes. An output at the time of a change sees the state after it.
     nonnegative: states, by name or index, that may not go below zero.

@@ -34,9 +34,10 @@ def unavailable():
 
 @pytest.fixture(scope="session")
 def gpu(decay, unavailable):
-    report = polysoda.solve(decay, np.ones((0, 2)), [1], [1, 1]).report
-    if report.device != "cuda":
-        unavailable(report.reason)
+    try:
+        polysoda.solve(decay, np.ones((0, 2)), [1], [1, 1], device="cuda")
+    except ValueError as error:
+        unavailable(str(error))
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])

@@ -197,8 +197,10 @@ PSODA_CALLED_FN void cpu_run(const psoda_job *job, double *scratch, psoda_poll *
 {
     const size_t vector_bytes = PSODA_LANES * sizeof(double);
     double *tiles = scratch + (-(size_t)scratch % vector_bytes) / sizeof(double);
-    /* No thread holds more than its share, so that a small batch still reaches every core. */
-    const unsigned share = job->threads > 1 ? (systems_in_pass(job) - 1) / job->threads + 1 : ~0U;
+    /* No thread holds more than its share, so that a small batch still reaches other cores. Half a
+     * vector costs little more than one lane, and less than starting threads for it. */
+    const unsigned even = job->threads > 1 ? (systems_in_pass(job) - 1) / job->threads + 1 : ~0U;
+    const unsigned share = even > PSODA_LANES / 2 ? even : PSODA_LANES / 2;
     lane_thread thread = {.room = share < 2 * PSODA_LANES ? share : 2 * PSODA_LANES,
                           .cancelled = psoda_atomic_read(&job->tally->cancel) != 0};
     for (int k = 0; k < 2; k++) {

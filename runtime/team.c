@@ -1,5 +1,6 @@
 #include "runtime/team.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
@@ -7,8 +8,9 @@
 #include "kernels/atomics.h"
 #include "model/error.h"
 
-/* Starting a thread takes tens of microseconds, so a shorter job is done alone. */
-#define ALONE_SECONDS 1e-4
+/* Starting and joining a thread takes this long, so a short job is done alone, or by a few. */
+#define START_SECONDS 3e-5
+#define ALONE_SECONDS 5e-5
 /* The calling thread's stack is not ours to size, so it runs only kernels that need little. */
 #define CALLER_STACK_BYTES ((size_t)192 << 10)
 #define MODEL_STACK_BYTES ((size_t)8 << 20)
@@ -27,7 +29,8 @@ struct psoda_team {
     psoda_needs needs;
     const psoda_job *job;
     psoda_call *call;
-    double recruit_at; /* when to start the workers */
+    unsigned systems;
+    double began;
     int wanted, started;
     worker *workers;
 };
@@ -44,18 +47,18 @@ static void *work(void *data)
     return NULL;
 }
 
-/* Starts as many of the wanted workers as the system allows. */
-static void recruit(psoda_team *team)
+/* Brings the workers up to this many, if the system allows. */
+static void recruit(psoda_team *team, int count)
 {
     const int wanted = team->wanted;
     pthread_attr_t attributes;
-    team->wanted = 0;
+    team->wanted = 0; /* after a failure, for good */
     if (!team->workers)
         team->workers = calloc((size_t)wanted, sizeof *team->workers);
     if (!team->workers || pthread_attr_init(&attributes) != 0)
         return;
     pthread_attr_setstacksize(&attributes, MODEL_STACK_BYTES + team->needs.local * sizeof(double));
-    for (; team->started < wanted; team->started++) {
+    for (; team->started < count; team->started++) {
         worker *next = &team->workers[team->started];
         next->team = team;
         next->scratch = allocate_scratch(team);
@@ -65,6 +68,24 @@ static void recruit(psoda_team *team)
         }
     }
     pthread_attr_destroy(&attributes);
+    team->wanted = team->started == count ? wanted : 0;
+}
+
+/* With T seconds of work left, k threads take k START_SECONDS + T / k. Systems that are under way
+ * count as finished, so T errs low at first, and more workers follow as it rises. */
+static void recruit_if_worthwhile(psoda_team *team)
+{
+    const double elapsed = psoda_seconds() - team->began;
+    const double taken = fmax(psoda_atomic_read(team->job->next), 1);
+    const double left = team->systems - taken;
+    if (elapsed < ALONE_SECONDS || left <= 0)
+        return;
+    const double work = elapsed * (team->started + 1) * left / taken;
+    const double shares = ceil(left / fmax(0.5 * team->kernel->lanes, 1));
+    const double count =
+        fmin(sqrt(work / START_SECONDS), fmin(team->started + shares, team->wanted));
+    if ((int)count > team->started)
+        recruit(team, (int)count);
 }
 
 /* The calling thread's chores, between its own steps or while it waits. */
@@ -72,8 +93,8 @@ static void supervise(void *data)
 {
     psoda_team *team = data;
     psoda_tally *tally = team->job->tally;
-    if (team->wanted > 0 && psoda_seconds() >= team->recruit_at)
-        recruit(team);
+    if (team->started < team->wanted)
+        recruit_if_worthwhile(team);
     if (psoda_progress_is_due(team->call) &&
         psoda_report_progress(team->call, psoda_atomic_read(&tally->finished)))
         psoda_atomic_add(&tally->cancel, 1);
@@ -97,18 +118,12 @@ psoda_status psoda_run_team(const psoda_cpu_kernel *kernel, const psoda_job *job
                             psoda_call *call, psoda_error *error)
 {
     const unsigned count = job->source.systems ? *job->source.count : job->n_systems;
-    psoda_team team = {kernel,
-                       psoda_needs_of(call, kernel->needs),
-                       job,
-                       call,
-                       psoda_seconds() + ALONE_SECONDS,
-                       0,
-                       0,
-                       NULL};
+    psoda_team team = {
+        kernel, psoda_needs_of(call, kernel->needs), job, call, count, psoda_seconds(), 0, 0, NULL};
     team.wanted = count < (unsigned)threads ? (int)count : threads;
     bool ran = false;
     if (team.needs.local * sizeof(double) > CALLER_STACK_BYTES) {
-        recruit(&team);
+        recruit(&team, team.wanted);
         ran = team.started > 0;
     } else {
         double *scratch = allocate_scratch(&team);

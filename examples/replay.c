@@ -55,7 +55,7 @@ int main(void)
     const double y0 = 1;
     const double rates[SYSTEMS] = {-1, 0.5, 2, 0.9};
     double y[SYSTEMS];
-    psoda_outcome outcomes[SYSTEMS];
+    psoda_outcome outcomes[SYSTEMS] = {0};
     const psoda_batch batch = {.n_systems = SYSTEMS,
                                .n_times = 1,
                                .shared = {.y0 = &y0, .times = &(double){END}},

@@ -29,5 +29,6 @@ PSODA_FN void exchange_snapshot(solver_context *ctx, double *record, size_t stri
     record = exchange_values(record, stride, &fresh, 1, 1, saving);
     ctx->family.fresh = (int)fresh;
     PSODA_CARRIED_ARRAYS(PSODA_EXCHANGE_ARRAY, PSODA_N(arrays))
+    (void)record;
 #endif
 }

@@ -32,6 +32,7 @@ static bool copy(void *to, const void *from, size_t bytes)
 #define MEMORY PSODA_MEMORY_HOST
 #define KERNEL static
 #define BY_VALUE
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares cell. */
 #define FOR_EACH(cell, count) for (long cell = 0; (cell) < (count); (cell)++)
 #define LAUNCH(kernel, count) kernel
 

@@ -11,9 +11,9 @@
 
 #define SPACING 0.25
 #define EPSILON 0.02
-#define FACTOR 2.5
+#define FACTOR 1.4
 #define Q 0.002
-#define REST 0.0046
+#define REST 0.0117
 
 /* The activator's rate of change in a cell by diffusion; its values are stride apart. */
 ANYWHERE double diffusion(const double *u, long stride, long side, long cell)

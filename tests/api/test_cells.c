@@ -47,7 +47,7 @@ START_TEST(cells_agree_with_a_tight_batch)
 END_TEST
 
 static const psoda_strides layouts[] = {
-    {1, CELLS + 7}, {8, 2}, {-STATES, 1}, {2, -2 * CELLS}, {STATES, -1}};
+    {1, CELLS + 7}, {8, 2}, {-STATES, 1}, {2, -2L * CELLS}, {STATES, -1}};
 
 START_TEST(any_strides_give_the_same_bits_and_touch_nothing_else)
 {

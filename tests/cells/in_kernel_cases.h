@@ -107,9 +107,11 @@ PSODA_FN bool on_circle(const double *values, double speed, double t, int deriva
             }                                                                                   \
         }                                                                                       \
         EXPECT(!model##_interpolate(&c, 0, 0, y, 1) && !model##_interpolate(&c, NAN, 0, y, 1)); \
-        for (double before = model##_time(&c); model##_step(&c); before = model##_time(&c)) {   \
+        double before = model##_time(&c);                                                       \
+        while (model##_step(&c)) {                                                              \
             EXPECT(model##_interpolate(&c, before, 0, y, 1));                                   \
             EXPECT(on_circle(y, params[0], before, 0, 1e-7));                                   \
+            before = model##_time(&c);                                                          \
         }                                                                                       \
         EXPECT(model##_time(&c) == end && !model##_advance(&c, 2 * end));                       \
         const psoda_outcome outcome = model##_finish(&c, y, 1, NULL);                           \

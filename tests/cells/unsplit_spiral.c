@@ -18,7 +18,7 @@
 #define SUN_COMM_NULL NULL
 #endif
 
-#define LARGEST_FINE_ERROR 2e-3
+#define LARGEST_FINE_ERROR 1e-3
 
 /* A cell's two states are adjacent here, which makes the Jacobian a band. */
 static int whole_rhs(sunrealtype t, N_Vector state, N_Vector slope, void *data)

@@ -19,7 +19,7 @@ cd "$work/build"
 case $1 in
 c)
     for form in host kernel; do
-        ./program "$form" 16 0.25 200 dish | grep '^mean activator 0.4148'
+        ./program "$form" 16 0.25 200 dish | grep '^mean activator 0.5301'
     done
     ;;
 cuda) (./program || (($? == 77))) | grep -E '^t = 2: 2.575|needs a GPU' ;;

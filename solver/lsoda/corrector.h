@@ -141,6 +141,26 @@ PSODA_FN void lsoda_evaluate(solver_context *ctx, const family_trial *trial)
     evaluate_rhs(ctx, trial->t, ctx->arrays.y, ctx->arrays.f);
 }
 
+/* Below zero, Newton's method cannot see how stiff a non-negative state is, and would throw one
+ * that is rising far too high. So it starts those from zero, where f is the same. */
+PSODA_FN void lift_rising_states(solver_context *ctx, psoda_step step, family_trial *trial)
+{
+    const solver_arrays *a = &ctx->arrays;
+    PSODA_EACH_STATE (i, a) {
+        const double depth = a->settings->floors[i] - PSODA_AT(a, y, i);
+        const double rise =
+            trial->leading * psoda_fma(step.h, PSODA_AT(a, f, i), -PSODA_AT(a, slope, i));
+        PSODA_AT(a, correction, i) = 0.0;
+        if (PSODA_RARELY(ctx->family.history.stiff && depth > 0.0 && rise > depth)) {
+            PSODA_AT(a, y, i) = 0.0;
+            PSODA_AT(a, correction, i) = depth * psoda_reciprocal(trial->leading);
+            /* Only a matrix made for this step keeps conserved sums through the lift. */
+            trial->needs_matrix = true;
+            ctx->family.corrector.jacobian_age = PSODA_MAX_JACOBIAN_AGE;
+        }
+    }
+}
+
 PSODA_FN void copy_jacobian(const solver_arrays *a, bool keeping)
 {
     PSODA_UNROLL_BY(16)
@@ -223,7 +243,8 @@ PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *tr
 {
     const solver_arrays *a = &ctx->arrays;
     const bool first = trial->iterations == 0;
-    iteration_residual(a, step.h, first);
+    const bool uncorrected = first && !PSODA_HAS(NONNEGATIVE);
+    iteration_residual(a, step.h, uncorrected);
     bool trusted = true;
     if (ctx->family.history.stiff) {
         if (ctx->family.corrector.doubtful && (first || trial->doubt > PSODA_MOST_DOUBT))
@@ -231,7 +252,7 @@ PSODA_FN void lsoda_solve(solver_context *ctx, psoda_step step, family_trial *tr
         matrix_solve(a);
     }
     PSODA_PHASE_BARRIER();
-    const iteration_norms norms = iteration_apply(a, trial->gain, trial->leading, first);
+    const iteration_norms norms = iteration_apply(a, trial->gain, trial->leading, uncorrected);
     trial->error = (float)norms.correction * psoda_error_here[trial->formula];
     judge_iteration(ctx, trial, (float)norms.change, (float)norms.correction, trusted);
 }

@@ -71,6 +71,8 @@ PSODA_FN psoda_verdict family_attempt(solver_context *ctx, psoda_step step, fami
     do {
         PSODA_PHASE_BARRIER();
         lsoda_evaluate(ctx, trial);
+        if (PSODA_HAS(NONNEGATIVE) && trial->iterations == 0)
+            lift_rising_states(ctx, step, trial);
         if (trial->needs_matrix)
             lsoda_factor(ctx, step, trial);
         PSODA_PHASE_BARRIER();

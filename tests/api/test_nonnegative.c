@@ -1,7 +1,7 @@
 /* States that may not go below zero, in models whose sum is conserved. */
 #include "tests/support/events.h"
 
-enum { SYSTEMS = 64, STATES = 3 };
+enum { SYSTEMS = 256, STATES = 3 };
 
 /* Robertson's reactions, saturating uptake, and a flow that is a power of the amount. */
 typedef struct {

@@ -54,6 +54,40 @@ PSODA_FN void change_parameter(solver_context *ctx, schedule_table table, unsign
     a->given[line->index] = fma(slope, ctx->events.ramp_origin - line->t, line->value);
 }
 
+/* An infusion's rate, made such that its dose stays whole where a large t rounds the duration. */
+PSODA_FN double infusion_rate(const psoda_change *line, double start)
+{
+    const double end = start + line->duration;
+    return line->value *
+           (end > start && end < PSODA_INFINITY ? line->duration / (end - start) : 1.0);
+}
+
+/* Runs an infusion whose occurrences up to begun have come, those from before on just now, and
+ * returns when it next ends. */
+PSODA_FN double follow_infusion(solver_context *ctx, const psoda_change *line, double before,
+                                double begun, double from, double until)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const psoda_clock *clock = &ctx->clock;
+    const double was_over = occurrences_by(clock, line, line->duration, from);
+    const double over = occurrences_by(clock, line, line->duration, until);
+    double owed = 0.0;
+    /* One that is shorter than the rounding of t, or ends a few ulps early, still gives all. */
+    if (begun > before && begun == over && occurrence(clock, line, begun - 1.0) >= clock->origin)
+        owed = line->duration * line->value;
+    if (over > was_over && before > was_over) {
+        const double start = occurrence(clock, line, was_over);
+        owed += infusion_rate(line, start) * ((start + line->duration) - clock->origin);
+    }
+    change_state(a, line->index, 1.0, psoda_oriented(clock, owed));
+    if (begun == over)
+        return PSODA_INFINITY;
+    const double start = occurrence(clock, line, over);
+    PSODA_AT(a, inflow, line->index) += (begun - over) * infusion_rate(line, start);
+    ctx->events.infusing = 1;
+    return psoda_min(start + line->duration, PSODA_HUGE);
+}
+
 /* Does what one line asks between the times from and until, and returns when it next matters. */
 PSODA_FN double follow_line(solver_context *ctx, schedule_table table, unsigned at, double from,
                             double until)
@@ -67,21 +101,7 @@ PSODA_FN double follow_line(solver_context *ctx, schedule_table table, unsigned 
     const double begun = occurrences_by(clock, line, 0.0, until);
     double next = occurrence(clock, line, begun);
     if (line->kind == PSODA_INFUSION) {
-        const double over = occurrences_by(clock, line, line->duration, until);
-        if (begun > over) {
-            const double start = occurrence(clock, line, over);
-            const double end = start + line->duration;
-            /* The dose stays whole where a large t rounds the duration. */
-            const double scale =
-                end > start && end < PSODA_INFINITY ? line->duration / (end - start) : 1.0;
-            PSODA_AT(a, inflow, line->index) += (begun - over) * scale * line->value;
-            ctx->events.infusing = 1;
-            next = psoda_min(psoda_min(end, PSODA_HUGE), next);
-        }
-        /* One that is shorter than the rounding of t still delivers its dose. */
-        if (begun > before && begun == over &&
-            occurrence(clock, line, begun - 1.0) >= clock->origin)
-            change_state(a, line->index, 1.0, psoda_oriented(clock, line->duration) * line->value);
+        next = psoda_min(follow_infusion(ctx, line, before, begun, from, until), next);
     } else if (begun > before) {
         if (line->kind == PSODA_BOLUS)
             change_state(a, line->index, 1.0, (begun - before) * line->value);

@@ -111,6 +111,22 @@ static psoda_change random_dose(double t, double unit)
     return line;
 }
 
+/* Their ends are so close that they count as one time. */
+START_TEST(infusions_a_few_ulps_long_give_their_whole_dose)
+{
+    study *s = create_study();
+    for (int i = 0; i < SYSTEMS; i++) {
+        const double t = 1 / s->p[i].clearance;
+        for (int line = 0; line < LINES; line++) {
+            const double duration = t * test_uniform(1e-16, 1e-14);
+            s->lines[i][line] = (psoda_change){t, PSODA_INFUSION, AMOUNT, .value = 1 / duration,
+                                               .duration = duration};
+        }
+    }
+    assert_doses(s, tight, 5e-6);
+}
+END_TEST
+
 START_TEST(ragged_doses_and_infusions)
 {
     study *s = create_study();
@@ -315,6 +331,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("schedules");
+    test_add(suite, infusions_a_few_ulps_long_give_their_whole_dose, EVENT_VARIANTS);
     test_add_loop(suite, ragged_doses_and_infusions, EVENT_VARIANTS, 2);
     test_add(suite, output_at_a_dose_sees_it, EVENT_VARIANTS);
     test_add(suite, endless_infusion_comes_to_a_steady_state, EVENT_VARIANTS);

@@ -179,6 +179,18 @@ static bool is_polynomial(const psoda_graph *graph, const psoda_node *node)
            (op == PSODA_OP_NEGATE || graph->nodes[node->operands[1]].is_polynomial);
 }
 
+static bool may_jump(const psoda_graph *graph, const psoda_node *node)
+{
+    const int op = node->op;
+    bool jumps = psoda_operation_of(op)->is_truth ||
+                 (op >= PSODA_OP_FLOOR && op <= PSODA_OP_RINT) ||
+                 (op >= PSODA_OP_ATAN2 && op <= PSODA_OP_REMAINDER) || op == PSODA_OP_FABS ||
+                 op == PSODA_OP_COPYSIGN;
+    for (int k = 0; k < psoda_operation_of(op)->arity; k++)
+        jumps |= graph->nodes[node->operands[k]].may_jump;
+    return jumps && (node->depends & PSODA_ON_STATES);
+}
+
 int psoda_graph_node(psoda_graph *graph, int op, int a, int b, int c)
 {
     if (has_failed(graph))
@@ -199,6 +211,7 @@ int psoda_graph_node(psoda_graph *graph, int op, int a, int b, int c)
     if (!node.depends || settles(graph, op, a) || settles(graph, op, b))
         return psoda_graph_leaf(graph, PSODA_OP_CONSTANT, psoda_operation_apply(op, values));
     node.is_polynomial = is_polynomial(graph, &node);
+    node.may_jump = may_jump(graph, &node);
     return psoda_graph_intern(graph, node);
 }
 

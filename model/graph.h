@@ -13,6 +13,7 @@ typedef struct {
     unsigned char op; /* a psoda_op, or one of the kinds in operation.h */
     unsigned char depends;
     bool is_polynomial;               /* in time and the states */
+    bool may_jump;                    /* as the states change; x / fabs(x) does */
     int operands[PSODA_MAX_OPERANDS]; /* 0 where there is none */
     double value;                     /* of a constant; the index of any other leaf */
 } psoda_node;

@@ -1,43 +1,74 @@
 /* Per model: carries out what roots ask for, and readies them to fire again. */
 
-#define PSODA_HEADING_BEFORE 1 /* rows of the samples */
+/* Rows of the samples. */
+#define PSODA_HEADING_BEFORE 1
 #define PSODA_HEADING_AFTER 2
+#define PSODA_BEHIND 3
+#define PSODA_FAR_BEHIND 4
 
-/* Fills a row with the roots a short Euler step ahead. Overwrites f. */
-PSODA_FN void look_ahead(solver_context *ctx, double probe, int row)
+/* Fills a row with the roots a short Euler step ahead. A g that jumps shows no slope there, so it
+ * is also sampled as far behind, and far back along the slope that the system will have later. */
+PSODA_FN void look_around(solver_context *ctx, const root_findings *found, int row)
 {
     const solver_arrays *a = &ctx->arrays;
     const psoda_clock *clock = &ctx->clock;
-    const double ahead = psoda_min(probe, psoda_time_left(clock));
-    evaluate_rhs(ctx, psoda_time_at(clock, 0.0), a->y, a->f);
-    PSODA_EACH_STATE (i, a)
-        PSODA_AT(a, f, i) =
-            psoda_fma(psoda_oriented(clock, ahead), PSODA_AT(a, f, i), PSODA_AT(a, y, i));
-    sample_roots(ctx, psoda_oriented(clock, psoda_min(clock->origin + ahead, clock->horizon)),
-                 model_argument(ctx, a->f), row);
+    const double near = psoda_min(found->probe, psoda_time_left(clock));
+    double far = found->probe / PSODA_PROBE_SHARE;
+    for (int k = 0; k < PSODA_ROOTS; k++)
+        far = psoda_max(found->fired[k] ? PSODA_NOTE(a, PSODA_LONGEST_GAP, k) : 0.0, far);
+    const int looks = found->smooth ? 1 : row == PSODA_HEADING_BEFORE ? 2 : 4;
+    PSODA_ROLLED
+    for (int look = 0; look < looks; look++) {
+        const double length = look < 2 ? near : far;
+        const double span = psoda_oriented(clock, look % 2 ? -length : length);
+        PSODA_EACH_STATE (i, a)
+            PSODA_AT(a, nearby, i) = look < 3 ? PSODA_AT(a, y, i) : PSODA_AT(a, nearby, i);
+        evaluate_rhs(ctx, psoda_time_at(clock, 0.0), a->nearby, a->f);
+        PSODA_EACH_STATE (i, a)
+            PSODA_AT(a, nearby, i) = psoda_fma(span, PSODA_AT(a, f, i), PSODA_AT(a, y, i));
+        const double ahead = psoda_oriented(clock, psoda_min(clock->origin + near, clock->horizon));
+        sample_roots(ctx, look == 0 ? ahead : psoda_time_at(clock, 0.0),
+                     model_argument(ctx, a->nearby),
+                     look == 0   ? row
+                     : look == 1 ? PSODA_BEHIND
+                                 : PSODA_FAR_BEHIND);
+    }
 }
 
 /* Calls on_root, and leaves new samples in row 0, and how each g was and is heading. */
 PSODA_FN void change_system(solver_context *ctx, const root_findings *found)
 {
     const solver_arrays *a = &ctx->arrays;
-    const double t = psoda_time_at(&ctx->clock, 0.0);
+    const psoda_clock *clock = &ctx->clock;
     PSODA_ROLLED
     for (int row = found->changes ? PSODA_HEADING_BEFORE : PSODA_HEADING_AFTER;; row++) {
         const bool looks = PSODA_HAS_ON_ROOT && found->changes && found->probe > 0.0;
         if (looks)
-            look_ahead(ctx, found->probe, row);
-        take_sample(ctx, t, 0);
+            look_around(ctx, found, row);
+        take_sample(ctx, psoda_time_at(clock, 0.0), 0);
+        const int from = found->smooth ? 0 : PSODA_BEHIND;
         for (int k = 0; k < PSODA_ROOTS; k++)
             *sample_of(a, row, k) =
-                looks ? sign_of(*sample_of(a, row, k) - *sample_of(a, 0, k)) : 0.0;
+                looks ? sign_of(*sample_of(a, row, k) - *sample_of(a, from, k)) : 0.0;
         if (row == PSODA_HEADING_AFTER)
             return;
 #if PSODA_HAS_ON_ROOT
-        model_on_root(t, found->fired, a->y, a->given, a->work);
+        /* The stop's own time, so that a period counted from it does not drift. */
+        model_on_root(psoda_oriented(clock, clock->origin), found->fired, a->y, a->given, a->work);
         restart_ramps(ctx);
 #endif
     }
+}
+
+/* A g that jumps cannot show that it sinks ever further past zero. So if the change turned it back,
+ * or stopped it where the equations will carry it on, it must soon be seen on its side again. */
+PSODA_FN double deadline_for_return(const solver_context *ctx, const root_findings *found, int k)
+{
+    const solver_arrays *a = &ctx->arrays;
+    const double side = PSODA_NOTE(a, PSODA_SIDE, k);
+    const bool must_return = *sample_of(a, PSODA_HEADING_AFTER, k) == side ||
+                             side * *sample_of(a, PSODA_FAR_BEHIND, k) > 0.0;
+    return must_return ? ctx->clock.origin + 2 * found->probe : PSODA_INFINITY;
 }
 
 /* Whether the change has turned root k back, or stopped it. */
@@ -71,8 +102,10 @@ PSODA_FN double rearm_roots(solver_context *ctx, const root_findings *found)
         /* A step much longer than the bounces would lose them in its own rounding. */
         if (held && PSODA_NOTE(a, PSODA_LAST_GAP, k) > 0.0)
             longest = psoda_min(PSODA_NOTE(a, PSODA_LAST_GAP, k), longest);
+        PSODA_NOTE(a, PSODA_DEADLINE, k) = PSODA_INFINITY;
         /* A g that jumps gives the scan no hint of a short bounce. */
         if (held && !found->smooth) {
+            PSODA_NOTE(a, PSODA_DEADLINE, k) = deadline_for_return(ctx, found, k);
             ctx->events.reach = 0.0;
             longest = psoda_min(found->probe, longest);
         }

@@ -92,6 +92,9 @@ PSODA_FN void driver_start(solver_context *ctx, double t0, const system_io *io, 
     ctx->health = health;
     ctx->counts = no_counts;
     ctx->events.unused = 0;
+#if !PSODA_SMOOTH
+    ctx->events.slide_mark = clock->origin;
+#endif
 #if PSODA_HAS(SCHEDULE)
     start_schedule(ctx);
 #endif
@@ -144,8 +147,11 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
     psoda_clock *clock = &ctx->clock;
     root_findings found = {{0}, false, false, false, 0.0};
     double share = 1.0;
+    double now = 0.0; /* at a root */
 #if PSODA_SCANS
-    share = scan_step(ctx, io, step, &found);
+    const scanned_step scanned = {step, time_from_origin(ctx, io, end)};
+    share = scan_step(ctx, io, &scanned, &found);
+    now = time_of_share(clock, &scanned, share);
 #endif
     const double cut = share == 1.0 ? end : psoda_fma(share, step.length, clock->elapsed);
     const double change = before_next_change(ctx, PSODA_INFINITY);
@@ -155,7 +161,6 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
     clock->elapsed = end;
     if (PSODA_RARELY(reaches_output)) {
         /* An output that is as good as at a root sees its change. */
-        const double now = psoda_min(clock->origin + cut, clock->horizon);
         const double doubt = 2 * (PSODA_ROOT_MARGIN * step.length + time_slack(now));
         const double before = at_root ? now - (found.changes ? doubt : 0.0) : change;
         if (step.has_output)
@@ -170,8 +175,8 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
     const bool at_horizon = cut >= clock->horizon - clock->origin;
     clock->elapsed = cut;
     move_origin(clock);
-    if (at_change || at_horizon) {
-        clock->origin = at_change ? change : clock->horizon;
+    if (at_change || at_horizon || (at_root && now != clock->origin)) {
+        clock->origin = at_change ? change : at_horizon ? clock->horizon : now;
         clock->elapsed = 0.0;
     }
     const psoda_start start = {0.0, turns_stiff || family_is_stiff(ctx)};

@@ -2,9 +2,10 @@
 
 #define PSODA_REVIEW_STEPS 256U
 #define PSODA_PACE_STEPS 4096U
-/* A run that has a rejection for every few steps is chattering at a jump, and is judged sooner. */
-#define PSODA_ROUGH_PACE_STEPS 512U
+/* If f can jump, a run that has a rejection for every few steps is judged sooner. */
+#define PSODA_ROUGH_PACE_STEPS 1024U
 #define PSODA_ROUGH_STEPS_PER_REJECTION 3U
+#define PSODA_SLIDE_STEPS 1024U
 /* A jump in the model may need steps below the rounding of t, but not for longer than this. */
 #define PSODA_MAX_LOST_REVIEWS 4
 #define PSODA_MAX_FAILURES 50
@@ -62,6 +63,19 @@ PSODA_FN void review_pace(solver_context *ctx, unsigned window)
     health->pace_mark = ctx->clock.origin;
 }
 
+#if !PSODA_SMOOTH
+/* Sliding along a jump gets no faster, so it is hopeless once it would outlast one budget. */
+PSODA_FN void review_sliding(solver_context *ctx)
+{
+    const psoda_clock *clock = &ctx->clock;
+    const double h = (clock->origin - ctx->events.slide_mark) / PSODA_SLIDE_STEPS;
+    ctx->events.slide_mark = clock->origin;
+    if (h * ctx->arrays.settings->max_steps < psoda_time_left(clock) &&
+        ctx->health.ending == PSODA_RUNNING && is_sliding(ctx, psoda_oriented(clock, h)))
+        give_up(ctx, PSODA_NO_PROGRESS);
+}
+#endif
+
 /* Clipping can hide the stiffness of a state at zero, and leave a non-stiff formula crawling. */
 PSODA_FN bool may_hide_stiffness(const solver_context *ctx, psoda_step step)
 {
@@ -87,10 +101,15 @@ PSODA_FN void review_health(solver_context *ctx, const system_io *io, psoda_step
     health->lost_reviews = lost ? health->lost_reviews + 1 : 0;
     if (health->lost_reviews >= PSODA_MAX_LOST_REVIEWS)
         give_up(ctx, PSODA_STEP_TOO_SMALL);
-    const bool rough = ctx->counts.rejections > ctx->counts.steps / PSODA_ROUGH_STEPS_PER_REJECTION;
+    const bool rough = !PSODA_SMOOTH &&
+                       ctx->counts.rejections > ctx->counts.steps / PSODA_ROUGH_STEPS_PER_REJECTION;
     const unsigned window = rough ? PSODA_ROUGH_PACE_STEPS : PSODA_PACE_STEPS;
     if ((ctx->counts.steps & (window - 1)) == 0)
         review_pace(ctx, window);
+#if !PSODA_SMOOTH
+    if (ctx->counts.steps % PSODA_SLIDE_STEPS == 0)
+        review_sliding(ctx);
+#endif
     if (ctx->counts.steps >= budget && health->ending == PSODA_RUNNING)
         health->ending = PSODA_STEP_BUDGET;
     health->saw_not_finite = 0;

@@ -73,6 +73,21 @@ PSODA_FN void aim_at_next_output(solver_context *ctx, const system_io *io)
     clock->to_stop = before_next_change(ctx, stop) - clock->origin;
 }
 
+/* The time that lies this far from the origin: exactly an output's, if it is that one's distance.
+ */
+PSODA_FN double time_from_origin(const solver_context *ctx, const system_io *io, double distance)
+{
+    const psoda_clock *clock = &ctx->clock;
+    double t = psoda_min(clock->origin + distance, clock->horizon);
+    for (unsigned k = clock->next_output; distance >= clock->to_output && k < io->count; k++) {
+        const double output = output_time(ctx, io, k);
+        if (output - clock->origin > distance)
+            break;
+        t = output - clock->origin == distance ? output : t;
+    }
+    return t;
+}
+
 /* Puts the observables at the model's time t in values, after the roots. */
 PSODA_FN void observe_at(const solver_context *ctx, double t, const double *visible)
 {

@@ -10,8 +10,9 @@
 #define PSODA_LAST_GAP 3
 #define PSODA_RUN_GAP 4 /* the gap at which the gaps began to shrink; 0 if they have not */
 #define PSODA_LONGEST_GAP 5
-#define PSODA_REPEATS 6 /* firings in a row that came at once, or while it was held */
-#define PSODA_HOLDS 7   /* 1 if its last change held it; 2 if g then moved too little to tell */
+#define PSODA_REPEATS 6  /* firings in a row that came at once, or while it was held */
+#define PSODA_HOLDS 7    /* 1 if its last change held it; 2 if g then moved too little to tell */
+#define PSODA_DEADLINE 8 /* by when a held g that jumps must be back on its side, or infinity */
 
 /* Gaps that shrink by this factor, without a break, are taken to accumulate. */
 #define PSODA_ZENO_RATIO 1e-6
@@ -34,6 +35,7 @@ PSODA_FN void start_roots(solver_context *ctx)
             PSODA_NOTE(a, which, k) = 0.0;
         PSODA_NOTE(a, PSODA_SIDE, k) = rule.at_start ? -rule.direction : 0.0;
         PSODA_NOTE(a, PSODA_LAST_TIME, k) = ctx->clock.origin;
+        PSODA_NOTE(a, PSODA_DEADLINE, k) = PSODA_INFINITY;
     }
 }
 
@@ -98,8 +100,8 @@ PSODA_FN bool any_has_crossed(const solver_arrays *a, int row, bool strict)
     return crossed;
 }
 
-/* Moves root k on to the side that this row shows. */
-PSODA_FN void follow_side(solver_context *ctx, int row, int k)
+/* Moves root k on to the side that this row, at the time t, shows. */
+PSODA_FN void follow_side(solver_context *ctx, int row, int k, double t)
 {
     const solver_arrays *a = &ctx->arrays;
     const double g = *sample_of(a, row, k);
@@ -107,8 +109,12 @@ PSODA_FN void follow_side(solver_context *ctx, int row, int k)
         ctx->health.ending = PSODA_NOT_FINITE;
     const double band = PSODA_NOTE(a, PSODA_DEAD_BAND, k);
     if (PSODA_RARELY(band > 0.0)) {
-        if (fabs(g) <= band && PSODA_NOTE(a, PSODA_SIDE, k) * g <= 0.0)
+        if (fabs(g) <= band && PSODA_NOTE(a, PSODA_SIDE, k) * g <= 0.0) {
+            if (t > PSODA_NOTE(a, PSODA_DEADLINE, k))
+                ctx->health.ending = PSODA_CHATTERING;
             return;
+        }
+        PSODA_NOTE(a, PSODA_DEADLINE, k) = PSODA_INFINITY;
         PSODA_NOTE(a, PSODA_DEAD_BAND, k) = 0.0;
     }
     PSODA_NOTE(a, PSODA_SIDE, k) = sign_of(g);
@@ -128,7 +134,8 @@ PSODA_FN double secant_share(const solver_arrays *a, double weight, bool strict)
 
 /* The first root between two shares of the step, whose samples are in the rows row - 1 and row,
  * by the Illinois method. Returns a share just past it, and overwrites the samples. */
-PSODA_FN double locate_root(solver_context *ctx, psoda_step step, int row, double low, double high)
+PSODA_FN double locate_root(solver_context *ctx, const scanned_step *scanned, int row, double low,
+                            double high)
 {
     const solver_arrays *a = &ctx->arrays;
     const double margin = PSODA_ROOT_MARGIN / 4;
@@ -144,7 +151,7 @@ PSODA_FN double locate_root(solver_context *ctx, psoda_step step, int row, doubl
         const double share = bisects ? 0.5 : secant_share(a, weight, strict);
         const double guess = low + (high - low) * (share >= 0.0 ? share : 0.5);
         const double x = psoda_min(psoda_max(guess, low + margin), high - margin);
-        sample_step(ctx, step, x, 1);
+        sample_step(ctx, scanned, x, 1);
         const bool crossed = any_has_crossed(a, 1, strict);
         copy_samples(a, crossed ? PSODA_BRACKET_HIGH : PSODA_BRACKET_LOW, 1);
         high = crossed ? x : high;
@@ -216,7 +223,7 @@ PSODA_FN void reach_roots(solver_context *ctx, const system_io *io, int row, dou
             PSODA_NOTE(a, PSODA_SIDE, k) = -PSODA_NOTE(a, PSODA_SIDE, k);
             PSODA_NOTE(a, PSODA_DEAD_BAND, k) = PSODA_SHORTEST_STEP;
         } else {
-            follow_side(ctx, row, k);
+            follow_side(ctx, row, k, t);
         }
     }
 }

@@ -50,11 +50,23 @@ PSODA_FN void take_sample(const solver_context *ctx, double t, int row)
         *sample_of(a, row, k) = quantity_at(a, visible, a->settings->summarised[k - PSODA_ROOTS]);
 }
 
-/* The same at a share of the step just accepted, before the clock has moved. */
-PSODA_FN void sample_step(solver_context *ctx, psoda_step step, double share, int row)
+/* The step just accepted, before the clock has moved. */
+typedef struct {
+    psoda_step step;
+    double end_time; /* exactly that of an output, if it ends on one */
+} scanned_step;
+
+PSODA_FN double time_of_share(const psoda_clock *clock, const scanned_step *scanned, double share)
 {
-    family_interpolate(ctx, step, 1.0 - share);
-    take_sample(ctx, psoda_time_at(&ctx->clock, share * step.length), row);
+    const double t = clock->origin + psoda_fma(share, scanned->step.length, clock->elapsed);
+    return share == 1.0 ? scanned->end_time : psoda_min(t, scanned->end_time);
+}
+
+PSODA_FN void sample_step(solver_context *ctx, const scanned_step *scanned, double share, int row)
+{
+    const psoda_clock *clock = &ctx->clock;
+    family_interpolate(ctx, scanned->step, 1.0 - share);
+    take_sample(ctx, psoda_model_time(clock, time_of_share(clock, scanned, share)), row);
 }
 
 typedef struct {

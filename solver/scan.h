@@ -5,9 +5,9 @@
 
 /* The first interval, as a share of the first step, is short enough not to alias. */
 #define PSODA_FIRST_REACH 1e-4
-/* An interval this short, as a share of the step, holds a jump, and is taken as it is. */
+/* An interval this short, as a share of the step so far, holds a jump, and is taken as it is. */
 #define PSODA_SHORTEST_REACH 1e-9
-#define PSODA_PROBE_SHARE 1e-3
+#define PSODA_LEAST_SO_FAR 1e-3
 
 PSODA_FN bool samples_are_resolved(const solver_arrays *a)
 {
@@ -23,13 +23,19 @@ PSODA_FN bool samples_are_resolved(const solver_arrays *a)
 
 typedef struct {
     double from, to; /* shares of the step */
-    double shortest; /* the width at which halving stops */
+    double shortest; /* for shortest_width */
     double probe;    /* for root_findings */
     unsigned output; /* the first that may lie beyond from */
     bool smooth;     /* the samples resolved it */
     bool halved;
     bool ends_at_root;
 } scan_interval;
+
+/* The width at which halving stops. A step can be far longer than the time to its first roots. */
+PSODA_FN double shortest_width(const scan_interval *part)
+{
+    return part->shortest * (part->from + PSODA_LEAST_SO_FAR);
+}
 
 /* Samples are also as close as the outputs, so that they see any pulse which those resolve. */
 PSODA_FN void choose_interval(const solver_context *ctx, const system_io *io, psoda_step step,
@@ -45,16 +51,17 @@ PSODA_FN void choose_interval(const solver_context *ctx, const system_io *io, ps
             break;
         }
     }
-    const double width = psoda_max(reach * inverse_length, part->shortest);
+    const double width = psoda_max(reach * inverse_length, shortest_width(part));
     part->to = part->from + 1.25 * width >= 1.0 ? 1.0 : part->from + width;
 }
 
 /* Judges new samples. Returns false if the interval must be sampled again, shorter. */
-PSODA_FN bool settle_interval(solver_context *ctx, psoda_step step, scan_interval *part)
+PSODA_FN bool settle_interval(solver_context *ctx, const scanned_step *scanned, scan_interval *part)
 {
+    const psoda_step step = scanned->step;
     const double width = part->to - part->from;
     part->smooth = samples_are_resolved(&ctx->arrays);
-    if (!part->smooth && width > 1.5 * part->shortest) {
+    if (!part->smooth && width > 1.5 * shortest_width(part)) {
         ctx->events.reach = width * step.length / 2;
         part->halved = true;
         return false;
@@ -72,7 +79,7 @@ PSODA_FN bool settle_interval(solver_context *ctx, psoda_step step, scan_interva
     if (PSODA_RARELY(row < PSODA_SAMPLES)) {
         const double spacing = width / PSODA_LAST_SAMPLE;
         const double high = row == PSODA_LAST_SAMPLE ? part->to : part->from + row * spacing;
-        part->to = locate_root(ctx, step, row, part->from + (row - 1) * spacing, high);
+        part->to = locate_root(ctx, scanned, row, part->from + (row - 1) * spacing, high);
         part->ends_at_root = true;
         part->probe = PSODA_PROBE_SHARE * (part->smooth ? width : 1.0) * step.length;
         return false;
@@ -83,9 +90,10 @@ PSODA_FN bool settle_interval(solver_context *ctx, psoda_step step, scan_interva
 
 /* Runs before the clock moves. Returns the share of the step that stands: less than 1 only if the
  * system has ended, or found has roots that change or stop it. y is then the state there. */
-PSODA_FN double scan_step(solver_context *ctx, const system_io *io, psoda_step step,
+PSODA_FN double scan_step(solver_context *ctx, const system_io *io, const scanned_step *scanned,
                           root_findings *found)
 {
+    const psoda_step step = scanned->step;
     const solver_arrays *a = &ctx->arrays;
     const double inverse_length = psoda_reciprocal(step.length);
     scan_interval part = {0.0,   0.0,  PSODA_SHORTEST_REACH, 0.0, ctx->clock.next_output, true,
@@ -100,26 +108,24 @@ PSODA_FN double scan_step(solver_context *ctx, const system_io *io, psoda_step s
         PSODA_ROLLED
         for (int row = part.ends_at_root && !PSODA_HAS(SUMMARIES) ? PSODA_LAST_SAMPLE : 1;
              row < PSODA_SAMPLES; row++)
-            sample_step(ctx, step,
+            sample_step(ctx, scanned,
                         row == PSODA_LAST_SAMPLE ? part.to
                                                  : part.from + row * (width / PSODA_LAST_SAMPLE),
                         row);
-        if (!part.ends_at_root && !settle_interval(ctx, step, &part))
+        if (!part.ends_at_root && !settle_interval(ctx, scanned, &part))
             continue;
 #if PSODA_HAS(SUMMARIES)
         summarise_interval(ctx, part.from * step.length, width * step.length, part.smooth);
 #endif
 #if PSODA_ROOTS > 0
-        const psoda_clock *clock = &ctx->clock;
-        const double t =
-            psoda_min(clock->origin + (clock->elapsed + part.to * step.length), clock->horizon);
+        const double t = time_of_share(&ctx->clock, scanned, part.to);
         if (PSODA_RARELY(part.ends_at_root)) {
             found->smooth = part.smooth;
             found->probe = part.probe;
             reach_roots(ctx, io, PSODA_LAST_SAMPLE, t, found);
         } else {
             for (int k = 0; k < PSODA_ROOTS; k++)
-                follow_side(ctx, PSODA_LAST_SAMPLE, k);
+                follow_side(ctx, PSODA_LAST_SAMPLE, k, t);
         }
 #endif
         copy_samples(a, 0, PSODA_LAST_SAMPLE);

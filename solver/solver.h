@@ -25,6 +25,10 @@
 
 #include "solver/outputs.h"
 
+#if !PSODA_SMOOTH
+#include "solver/sliding.h"
+#endif
+
 #include "solver/health.h"
 #if PSODA_HAS(SCHEDULE)
 #include "solver/schedule.h"

@@ -26,15 +26,20 @@ PSODA_FN double psoda_oriented(const psoda_clock *clock, double t)
     return clock->backward ? -t : t;
 }
 
-/* The model's time at offset (>= 0) from now. Rounding never carries it past the horizon. */
-PSODA_FN double psoda_time_at(const psoda_clock *clock, double offset)
+/* The model's time at the clock's time t. Rounding never carries it past the horizon. */
+PSODA_FN double psoda_model_time(const psoda_clock *clock, double t)
 {
-    const double t = clock->origin + (clock->elapsed + offset);
 #if PSODA_HAS(SCHEDULE)
     return psoda_oriented(clock, psoda_min(psoda_max(t, clock->earliest), clock->latest));
 #else
     return psoda_oriented(clock, psoda_min(t, clock->horizon));
 #endif
+}
+
+/* The same at offset (>= 0) from now. */
+PSODA_FN double psoda_time_at(const psoda_clock *clock, double offset)
+{
+    return psoda_model_time(clock, clock->origin + (clock->elapsed + offset));
 }
 
 PSODA_FN double psoda_time_left(const psoda_clock *clock)

@@ -10,16 +10,18 @@
 #define PSODA_SAMPLES 5
 #define PSODA_SAMPLE_ROWS (PSODA_SAMPLES + 2)
 #define PSODA_WATCHED(n) (PSODA_ROOTS + (PSODA_HAS(SUMMARIES) ? PSODA_QUANTITIES(n) : 0))
-#define PSODA_ROOT_NOTES 8
+#define PSODA_ROOT_NOTES 9
 #define PSODA_TOTALS 5
 /* Roots within this share of a step are simultaneous. */
 #define PSODA_ROOT_MARGIN 1e-12
+#define PSODA_PROBE_SHARE 1e-3 /* of the interval in which a root was found; see root_findings */
 
 #define PSODA_IF(condition, length) ((condition) ? (length) : 0)
 #define PSODA_EVENT_ARRAYS(ARRAY, n)                                                              \
     ARRAY(given, PSODA_IF(PSODA_KEEPS_GIVEN, PSODA_PARAMS), PSODA_SAVED)                          \
     ARRAY(values, PSODA_ROOTS + PSODA_IF(PSODA_OBSERVES, PSODA_OBSERVABLES), PSODA_TRANSIENT)     \
     ARRAY(clipped, PSODA_IF(PSODA_HAS(NONNEGATIVE), n), PSODA_TRANSIENT)                          \
+    ARRAY(nearby, PSODA_IF(PSODA_ROOTS > 0, n), PSODA_TRANSIENT) /* a state beside y */           \
     ARRAY(inflow, PSODA_IF(PSODA_HAS(SCHEDULE), n), PSODA_SAVED) /* of the running infusions */   \
     ARRAY(ramps, PSODA_IF(PSODA_HAS(SCHEDULE), 2 * PSODA_PARAMS), PSODA_SAVED) /* value, slope */ \
     ARRAY(first_sample, PSODA_WATCHED(n), PSODA_SAVED)                                            \
@@ -33,6 +35,7 @@
 #define PSODA_HOME_given PSODA_PLAIN_HOME(PSODA_PARAMS)
 #define PSODA_HOME_values PSODA_PLAIN_HOME(PSODA_ROOTS + PSODA_OBSERVABLES)
 #define PSODA_HOME_clipped PSODA_HOME_y
+#define PSODA_HOME_nearby PSODA_HOME_y
 #define PSODA_HOME_inflow PSODA_HOME(PSODA_STRIDED)
 #define PSODA_HOME_ramps PSODA_HOME(PSODA_STRIDED)
 #define PSODA_HOME_first_sample PSODA_HOME_samples
@@ -61,6 +64,9 @@ typedef struct {
 #endif
 #if PSODA_HAS(OUTPUTS)
     double anchor_time;
+#endif
+#if !PSODA_SMOOTH
+    double slide_mark; /* the time of the last review for sliding */
 #endif
     int unused; /* C has no empty structs */
 } event_state;

@@ -33,6 +33,15 @@ static bool is_polynomial(const psoda_equations *equations)
     return all;
 }
 
+static bool is_smooth(const psoda_equations *equations)
+{
+    const psoda_graph *graph = &equations->graph;
+    bool all = !equations->source;
+    for (int i = 0; all && i < graph->n_states; i++)
+        all = !graph->nodes[graph->derivatives[i]].may_jump;
+    return all;
+}
+
 static void print_description(psoda_text *text, const psoda_equations *equations,
                               const psoda_matrix_form *form)
 {
@@ -65,6 +74,7 @@ static void print_description(psoda_text *text, const psoda_equations *equations
     if (info->any_size)
         return;
     psoda_print(text, "#define PSODA_POLYNOMIAL %d\n", is_polynomial(equations));
+    psoda_print(text, "#define PSODA_SMOOTH %d\n", is_smooth(equations));
     print_cost(text, "RHS", info->rhs_cost);
     print_cost(text, "JACOBIAN", psoda_jacobian_cost(equations, form));
     print_cost(text, "FACTOR", form->factor_cost);

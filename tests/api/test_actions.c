@@ -87,6 +87,7 @@ START_TEST(ball_never_falls_through_the_floor)
                                    : i < 60 ? test_log_uniform(1e-14, 0.1)
                                             : test_uniform(0.1, 0.95);
         s->p[i].gain = -restitution;
+        s->p[i].form = i % 5 ? HEIGHT : BOOLEAN;
         s->times[i][0] = s->t0[i] + fall_time(s, i) * (1 + restitution) / (1 - restitution);
         s->times[i][1] = s->times[i][0] + fall_time(s, i) * test_log_uniform(0.1, 1e3);
     }
@@ -166,7 +167,9 @@ END_TEST
 
 START_TEST(output_at_a_timed_root_sees_its_change)
 {
-    sweep *s = climbs(2);
+    sweep *s = NULL;
+    for (int draw = 0; draw <= _i; draw++)
+        s = climbs(2);
     for (int i = 0; i < SYSTEMS; i++) {
         s->p[i].form = CLOCK;
         if (i % 2)
@@ -177,6 +180,24 @@ START_TEST(output_at_a_timed_root_sees_its_change)
         assert_close("speed", i, test_row(&s->result, i, 0)[1], 2, 0);
         assert_root_times(&s->batch, i, 0, s->times[i], 1, 1e-10 * s->times[i][0]);
     }
+}
+END_TEST
+
+/* The action keeps the time, and the next root is a period after that. */
+START_TEST(period_counted_from_the_last_root_does_not_drift)
+{
+    enum { TICKS = 400 };
+    const test_model timer = {.rhs = RHS("f[0] = 0;\n") ROOTS("g[0] = t >= p[0] + 0.25 ? 1 : -1;\n")
+                                  ON_ROOT("p[0] = t; y[0] += 1;\n"),
+                              .options = {.n_states = 1, .n_params = 1, .n_roots = 1}};
+    const double zero = 0;
+    const psoda_batch batch = {
+        .n_systems = 1,
+        .n_times = TICKS,
+        .shared = {.y0 = &zero, .params = &zero, .times = test_even_times(0, TICKS / 4.0, TICKS)}};
+    const test_result result = test_solve(test_open(&timer), batch, (psoda_options){0});
+    for (size_t k = 0; k < TICKS; k++)
+        assert_close("ticks", 0, *test_row(&result, 0, k), (double)k + 1, 0);
 }
 END_TEST
 
@@ -248,7 +269,8 @@ Suite *test_suite(void)
     test_add_loop(suite, root_that_slows_or_stops_a_climb_fires_once, EVENT_VARIANTS, 2);
     test_add_loop(suite, stiff_follower_fires_once, EVENT_VARIANTS, 2);
     test_add(suite, reset_makes_a_sawtooth, EVENT_VARIANTS);
-    test_add(suite, output_at_a_timed_root_sees_its_change, EVENT_VARIANTS);
+    test_add_loop(suite, output_at_a_timed_root_sees_its_change, EVENT_VARIANTS, 4);
+    test_add(suite, period_counted_from_the_last_root_does_not_drift, LSODA_GRAPH | ONESTEP_GRAPH);
     test_add(suite, jump_across_another_root_fires_it, EVENT_VARIANTS);
     test_add(suite, relay_needs_hysteresis, EVENT_VARIANTS);
     test_add(suite, same_bits_in_any_order, EVENT_VARIANTS | AUTO_GRAPH);

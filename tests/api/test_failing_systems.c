@@ -69,6 +69,21 @@ START_TEST(chatter_stops_early_or_slides)
 }
 END_TEST
 
+/* At these tolerances, sliding to the end would take only a few budgets. */
+START_TEST(chatter_at_a_loose_atol_stops_early)
+{
+    small_problem problems[VARIATIONS];
+    for (int i = 0; i < VARIATIONS; i++)
+        problems[i] = (small_problem){DRY_FRICTION, .p = {test_uniform(0, 0.8)}, .y0 = {1},
+                                      .n_times = 1, .times = {test_log_uniform(300, 3000)}};
+    const test_result result =
+        small_solve(problems, VARIATIONS, (psoda_options){.rtol = 1e-3, .atol = 1e-6});
+    for (size_t i = 0; i < VARIATIONS; i++)
+        assert_ending("loose", &result, i, PSODA_NO_PROGRESS);
+    assert_steps_at_most("loose", &result, 8000);
+}
+END_TEST
+
 START_TEST(hopeless_pace_stops_early)
 {
     const small_problem problem = {OSCILLATOR, .p = {1e6}, .y0 = {1, 0}, .n_times = 2,
@@ -229,6 +244,7 @@ Suite *test_suite(void)
     test_add(suite, blow_up_stops_at_the_pole, EACH_FORM);
     test_add(suite, overflow_is_no_success, EACH_FORM);
     test_add(suite, chatter_stops_early_or_slides, EACH_FORM);
+    test_add(suite, chatter_at_a_loose_atol_stops_early, EACH_FORM);
     test_add_loop(suite, hopeless_pace_stops_early, EACH_FORM, 2);
     test_add(suite, hopeless_max_step_stops_early, EACH_FORM);
     test_add(suite, fine_outputs_before_a_far_one_are_progress, EACH_FORM);

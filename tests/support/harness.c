@@ -103,7 +103,8 @@ static void begin_test(int variant)
 {
     release_resources(); /* without fork, a failed test skips its teardown */
     current = &variants[variant];
-    random_state = 1;
+    const char *seed = getenv("PSODA_TEST_SEED");
+    random_state = seed ? strtoull(seed, NULL, 10) : 1;
 }
 
 /* Check's fixtures take no argument. */

@@ -2,6 +2,7 @@
  *
  *   PSODA_TEST_DEVICE   cpu (the default) or cuda; with no GPU, cuda skips the program
  *   PSODA_TEST_STORAGE  auto, local or strided; by default the library's own
+ *   PSODA_TEST_SEED     a number in place of 1, to look for rare faults
  *   CK_RUN_CASE         one variant, such as lsoda-graph
  *
  * Whatever these functions return is freed when the test ends. */

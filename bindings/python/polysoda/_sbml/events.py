@@ -64,7 +64,7 @@ class Events:
         equations = self._equations
         acts = self._graph.fired(len(self.rules) - 1)
         if not event.persistent:
-            acts &= self._now(holds)
+            acts &= self._now(self._triggers.just_after(holds))
         values = {name: equations.translate(x) for name, x in event.assignments.items()}
         if not event.uses_trigger_values:
             values = {name: self._now(value) for name, value in values.items()}

@@ -19,6 +19,7 @@ NEAREST = 1e-200
 # The solver stops where a comparison in t changes, and looks from a few ulps beyond. So that
 # t >= 5 and t > 5 still differ there, an instant lasts this share of t, and this long at t = 0.
 INSTANT, SHORTEST_INSTANT = 1e-12, 1e-20
+BEYOND = 1e-15  # those few ulps, as a share of t
 
 INEQUALITIES = ("<", "<=", ">", ">=")
 EQUALITIES = ("==", "!=")
@@ -92,6 +93,10 @@ class Triggers:
         # A state that an event leaves on a strict threshold must count as well short of it.
         short = graph.select(size > 0.0, -size, -1.0)
         return graph.select(condition.holds, graph.apply("fmax", size, NEAREST), short)
+
+    def just_after(self, holds: Expr) -> Expr:
+        """holds as the root function sees it at a stop, where on_root has the exact time."""
+        return self._shifted(holds, BEYOND / INSTANT)
 
     def _abrupt(self, holds: Expr) -> Condition:
         return Condition(holds, self._graph.select(holds, FAR, -FAR))

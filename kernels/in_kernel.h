@@ -34,9 +34,12 @@ typedef local_arrays PSODA_NAMED(registers);
 #define PSODA_CLAIM_MEMBER(name, length, life) \
     views->name = claim_array(&tiles, PSODA_HOME_##name, length, registers->name);
 
-PSODA_FN void place_callers_arrays(solver_arrays *views, const psoda_settings *settings,
+PSODA_FN void place_callers_arrays(solver_context *ctx, const psoda_settings *settings,
                                    local_arrays *registers, array_tiles tiles)
 {
+    const psoda_clock unstarted = PSODA_ZEROED;
+    ctx->clock = unstarted;
+    solver_arrays *views = &ctx->arrays;
     views->settings = settings;
     views->n = settings->n_states;
     PSODA_ARRAYS(PSODA_CLAIM_MEMBER, PSODA_N(views))
@@ -51,7 +54,7 @@ PSODA_CALL void PSODA_NAMED(place_locally)(callers_context *context, const psoda
                                            local_arrays *registers, double *memory)
 {
     const array_tiles tiles = {memory, memory + PSODA_SCRATCH_LENGTH(PSODA_STATES), 0};
-    place_callers_arrays(&context->solver.arrays, settings, registers, tiles);
+    place_callers_arrays(&context->solver, settings, registers, tiles);
 }
 
 #else
@@ -68,7 +71,7 @@ PSODA_CALL void PSODA_NAMED(place_in_scratch)(callers_context *context,
 {
     const size_t before = PSODA_NAMED(scratch_length)(settings->n_states, slot - slot % PSODA_TILE);
     const array_tiles tiles = {scratch + before, NULL, (int)(slot % PSODA_TILE)};
-    place_callers_arrays(&context->solver.arrays, settings, registers, tiles);
+    place_callers_arrays(&context->solver, settings, registers, tiles);
 }
 
 #endif
@@ -88,7 +91,9 @@ PSODA_CALL void PSODA_NAMED(start)(callers_context *context, double t0, double t
     const solver_arrays *a = &ctx->arrays;
     const int n = PSODA_N(a);
     const int most = a->settings->n_states;
-    context->last.length = 0.0;
+    const psoda_step no_step = {0.0, 0.0, false, false, 0};
+    context->last = no_step;
+    context->last_stiff = false;
     context->refused =
         !(fabs(t_end - t0) <= PSODA_HUGE) || (PSODA_STATES ? n != most : n < 1 || n > most);
     if (PSODA_RARELY(context->refused)) {

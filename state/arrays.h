@@ -121,10 +121,19 @@ PSODA_FN psoda_real *claim_array(array_tiles *tiles, int home, int length, psoda
     return start + (size_t)tiles->lane * (home == PSODA_CONTIGUOUS ? length : 1);
 }
 
+/* A scalar CPU thread places its arrays once for many systems, so it can afford to clear them. */
+#if PSODA_GPU || PSODA_WIDTH > 1
+#define PSODA_LOCAL_START
+#else
+#define PSODA_LOCAL_START = {0}
+#endif
+
 /* Each local array is its own variable: one indexed at run time would otherwise drag the rest,
  * and the context's scalars, out of registers. */
-#define PSODA_DECLARE_LOCAL(name, length, life) \
-    psoda_real local_##name[PSODA_HOME_##name == PSODA_LOCAL && (length) > 0 ? (length) : 1];
+#define PSODA_DECLARE_LOCAL(name, length, life)                              \
+    psoda_real local_##name[PSODA_HOME_##name == PSODA_LOCAL && (length) > 0 \
+                                ? (length)                                   \
+                                : 1] PSODA_LOCAL_START;
 #define PSODA_CLAIM_VIEW(name, length, life) \
     views->name = claim_array(&tiles, PSODA_HOME_##name, length, local_##name);
 

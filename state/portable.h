@@ -46,6 +46,17 @@ typedef long ptrdiff_t;
 #include <stdbool.h>
 #endif
 #endif
+/* An initialiser for any struct that neither language warns about. */
+#ifdef __cplusplus
+#define PSODA_ZEROED \
+    {                \
+    }
+#else
+#define PSODA_ZEROED \
+    {                \
+        0            \
+    }
+#endif
 #define PSODA_ROLLED PSODA_UNROLL_BY(1)
 #define PSODA_RARELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -41,7 +41,7 @@ PSODA_FN state_prediction history_advance_state(const solver_arrays *a,
     const psoda_real zero = psoda_broadcast(0.0);
     const psoda_real distance = psoda_select(change->accepted, psoda_broadcast(1.0), zero);
     const psoda_real correction = psoda_select(change->accepted, pending, zero);
-    psoda_real z[PSODA_ROWS];
+    psoda_real z[PSODA_ROWS] = {0};
     PSODA_UNROLL
     for (int j = 0; j <= top; j++)
         z[j] = PSODA_ROW(a, j, i);
@@ -96,7 +96,7 @@ PSODA_FN void history_evaluate(const solver_arrays *a, int order, psoda_real x, 
     PSODA_EACH_STATE (i, a)
         PSODA_AT(a, y, i) = psoda_broadcast(0.0);
     PSODA_ROLLED
-    for (int j = order; j >= PSODA_LOW_ROWS; j--) {
+    for (int j = psoda_min_int(order, PSODA_MAX_ADAMS_ORDER); j >= PSODA_LOW_ROWS; j--) {
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, y, i) = psoda_fma(PSODA_AT(a, y, i), x, PSODA_ROW(a, j, i));
     }

@@ -143,7 +143,7 @@ PSODA_CALLED_FN int lanes_can_differ_in_size(const fixture *given, int lane)
 {
     const int n = 1 + lane % LARGEST;
     const double rates[] = {0.5, -1};
-    double y[LARGEST] = {1, 1, 1, 1, 1, 1};
+    double y[LARGEST + 1] = {1, 1, 1, 1, 1, 1};
     PSODA_STRIDED_CONTEXT(decay, c, &given->largest, given->decay_scratch, (size_t)lane);
     decay_resize(&c, LARGEST + 1);
     decay_start(&c, 0, 1, y, 1, rates, NULL);

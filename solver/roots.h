@@ -184,9 +184,9 @@ PSODA_FN void note_gap(solver_context *ctx, int k, double t, bool in_step)
     const double gap = t - PSODA_NOTE(a, PSODA_LAST_TIME, k);
     const double last = PSODA_NOTE(a, PSODA_LAST_GAP, k);
     const double run = PSODA_NOTE(a, PSODA_RUN_GAP, k);
+    const double instant = PSODA_INSTANT * PSODA_NOTE(a, PSODA_LONGEST_GAP, k) + time_slack(t);
     const bool repeats = PSODA_NOTE(a, PSODA_DEAD_BAND, k) > 0.0 ||
-                         PSODA_NOTE(a, PSODA_HOLDS, k) == 2.0 ||
-                         (in_step && gap <= PSODA_INSTANT * PSODA_NOTE(a, PSODA_LONGEST_GAP, k));
+                         PSODA_NOTE(a, PSODA_HOLDS, k) == 2.0 || (in_step && gap <= instant);
     PSODA_NOTE(a, PSODA_REPEATS, k) = repeats ? PSODA_NOTE(a, PSODA_REPEATS, k) + 1.0 : 0.0;
     if ((gap < last && last < PSODA_ZENO_RATIO * run) ||
         PSODA_NOTE(a, PSODA_REPEATS, k) > PSODA_MAX_REPEATS)

@@ -103,6 +103,23 @@ START_TEST(ball_never_falls_through_the_floor)
 }
 END_TEST
 
+/* Its last bounces are an ulp or two of t apart. */
+START_TEST(ball_comes_to_rest_at_a_huge_time)
+{
+    sweep *s = balls();
+    for (int i = 0; i < SYSTEMS; i++) {
+        s->p[i].gain = -test_log_uniform(1e-6, 1e-4);
+        s->t0[i] = fall_time(s, i) * test_log_uniform(1e6, 1e7);
+        s->times[i][0] = s->times[i][1] = s->t0[i] + 10 * fall_time(s, i);
+    }
+    solve(s, (psoda_options){.rtol = 1e-3, .atol = 1e-6}, 0, 0);
+    for (int i = 0; i < SYSTEMS; i++) {
+        assert_ending("ball", &s->result, i, PSODA_CHATTERING);
+        ck_assert_uint_lt(s->batch.event_counts[i], 1000);
+    }
+}
+END_TEST
+
 /* y[0] climbs from 0 at speed 1, past level. */
 static sweep *climbs(double gain)
 {
@@ -266,6 +283,7 @@ Suite *test_suite(void)
     Suite *suite = test_create_suite("actions");
     test_add_loop(suite, ball_bounces_at_the_right_times, EVENT_VARIANTS, 2);
     test_add_loop(suite, ball_never_falls_through_the_floor, EVENT_VARIANTS, 6);
+    test_add(suite, ball_comes_to_rest_at_a_huge_time, EVENT_VARIANTS);
     test_add_loop(suite, root_that_slows_or_stops_a_climb_fires_once, EVENT_VARIANTS, 2);
     test_add_loop(suite, stiff_follower_fires_once, EVENT_VARIANTS, 2);
     test_add(suite, reset_makes_a_sawtooth, EVENT_VARIANTS);

@@ -53,7 +53,7 @@ void OWN(attempt)(const width_input *inputs, int top, width_output *outputs)
     psoda_real h = psoda_broadcast(0.0);
     GATHER(h, h);
 
-    SCATTER(norm, history_advance(a, &change, top));
+    SCATTER(norm, history_advance(a, &change, psoda_min_int(top, PSODA_MAX_ADAMS_ORDER)));
     SCATTER(jacobian_norm, matrix_norm(a));
     SCATTER(bad_pivots, AS_NUMBER(matrix_factor(a, 1.0 / h)));
     model_log log = {0};

@@ -165,7 +165,7 @@ unsigned psoda_keys_needed(const psoda_model_info *info, psoda_method method, ps
 size_t psoda_largest_cpu_batch(const psoda_model_info *info, int threads, bool lanes)
 {
     const double stage = info->rhs_cost + info->solve_cost;
-    const double for_each_thread = lanes ? fmin(stage / 8, 72) : fmin(stage / 16, 300);
+    const double for_each_thread = lanes ? fmin(stage / 8, 18) : fmin(stage / 16, 300);
     return (size_t)fmax(for_each_thread * fmin(threads, 16 + stage / 32), 24);
 }
 

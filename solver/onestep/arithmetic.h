@@ -21,13 +21,18 @@
             PSODA_END_PHASE();              \
     } while (0)
 
-/* Runs the statement with the constant s in place of stage, which is from 1 up to count - 1. */
-#define PSODA_WITH_CONSTANT(stage, count, statement) \
-    PSODA_UNROLL                                     \
-    for (int s = 1; s < (count); s++) {              \
-        if (s == (stage))                            \
-            (statement);                             \
+/* Runs the statement with the constant s in place of stage, from 1 up to count - 1, at most 9. The
+ * cases are written out: given a loop, NVRTC optimises the statement for an unknown s first. */
+#define PSODA_IF_STAGE(value, stage, count, statement) \
+    if ((value) < (count) && (value) == (stage)) {     \
+        const int s = value;                           \
+        (statement);                                   \
     }
+#define PSODA_IF_STAGES(first, ...)    \
+    PSODA_IF_STAGE(first, __VA_ARGS__) \
+    PSODA_IF_STAGE((first) + 1, __VA_ARGS__) PSODA_IF_STAGE((first) + 2, __VA_ARGS__)
+#define PSODA_WITH_CONSTANT(...) \
+    PSODA_IF_STAGES(1, __VA_ARGS__) PSODA_IF_STAGES(4, __VA_ARGS__) PSODA_IF_STAGES(7, __VA_ARGS__)
 
 /* The sum of row[j] k[j] / row[0], for j below count. */
 PSODA_FN psoda_real stage_sum(const double *row, const psoda_real *k, int count)

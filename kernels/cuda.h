@@ -91,6 +91,9 @@ PSODA_FN int warp_max(int value)
 #endif
 }
 
+#if PSODA_WARP_OUTPUTS
+#include "kernels/warp_outputs.h"
+#endif
 #if PSODA_HAS(PAUSES)
 #include "kernels/slices.h"
 #endif
@@ -157,6 +160,9 @@ __global__ void __launch_bounds__(32, PSODA_MIN_WARPS)
         const int demand = PSODA_IS_LSODA ? warp_max(attempts ? family_demand(&ctx) : 0) : 0;
         if (attempts)
             system_attempt(&ctx, &job, system, demand);
+#if PSODA_WARP_OUTPUTS
+        warp_store_outputs(&ctx, &job, system, psoda_shared_tile);
+#endif
 #if PSODA_HAS(PAUSES)
         if (slice_is_over(&warp, &job, began))
             break;

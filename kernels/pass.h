@@ -6,10 +6,10 @@
 /* A CPU thread with lanes has a tile for each formula, and a vector's room to align them. */
 #define PSODA_OWN_SCRATCH(n) \
     (PSODA_IN_LANES ? (2 * PSODA_SCRATCH_LENGTH(n) + 1) * PSODA_TILE : PSODA_SCRATCH_LENGTH(n))
-#define PSODA_NEEDS_FOR(n)                                                    \
-    {                                                                         \
-        PSODA_OWN_SCRATCH(n), PSODA_LOCAL_LENGTH(n), PSODA_SHARED_LENGTH(n),  \
-            PSODA_RECORD_LENGTH(n), PSODA_SNAPSHOT_LENGTH(n), PSODA_MAX_WARPS \
+#define PSODA_NEEDS_FOR(n)                                                                       \
+    {                                                                                            \
+        PSODA_OWN_SCRATCH(n), PSODA_LOCAL_LENGTH(n), PSODA_SHARED_LENGTH(n) + PSODA_OWN_STAGING, \
+            PSODA_RECORD_LENGTH(n), PSODA_SNAPSHOT_LENGTH(n), PSODA_MAX_WARPS                    \
     }
 #define PSODA_NEEDS                                                           \
     {                                                                         \

@@ -165,12 +165,41 @@ PSODA_FN void store_due_outputs(solver_context *ctx, const system_io *io)
     }
 }
 
+#if PSODA_WARP_OUTPUTS
+PSODA_FN bool is_passed(const solver_context *ctx, const system_io *io, unsigned k)
+{
+    const double t = output_time(ctx, io, k);
+    return ctx->clock.elapsed - (t - ctx->clock.origin) >= 0.0 && t != ctx->clock.horizon;
+}
+
+/* Counts the passed outputs in strides that double and then halve. The last is never one. */
+PSODA_FN void set_outputs_aside(solver_context *ctx, const system_io *io, psoda_step step)
+{
+    psoda_clock *clock = &ctx->clock;
+    const unsigned first = clock->next_output;
+    unsigned next = first, stride = 1;
+    for (; stride < io->count - next && is_passed(ctx, io, next + stride - 1); stride *= 2)
+        next += stride;
+    while ((stride /= 2) > 0)
+        if (stride < io->count - next && is_passed(ctx, io, next + stride - 1))
+            next += stride;
+    const outputs_aside aside = {clock->origin, clock->elapsed, step.h, first, next - first};
+    ctx->aside = aside;
+    clock->next_output = next;
+}
+#endif
+
 /* Interpolates the outputs that the step just accepted has passed, short of the time before.
  * Those at the horizon wait for driver_finish, which lanes run together. */
 PSODA_FN void store_passed_outputs(solver_context *ctx, const system_io *io, psoda_step step,
                                    double before)
 {
     psoda_clock *clock = &ctx->clock;
+#if PSODA_WARP_OUTPUTS
+    if (step.interpolates)
+        set_outputs_aside(ctx, io, step);
+    step.interpolates = false;
+#endif
     const double inverse_length = psoda_reciprocal(step.length);
     for (;;) {
         const double t = output_time(ctx, io, clock->next_output);

@@ -1,5 +1,16 @@
 /* Per model: the context, which is all the state of one system's integration. */
 
+#if PSODA_IS_LSODA
+#define PSODA_WARP_OUTPUTS 0
+#define PSODA_OWN_STAGING 0
+#endif
+
+/* The outputs inside the last step that are left to the warp, and the clock at that step's end. */
+typedef struct {
+    double origin, elapsed, h;
+    unsigned first, count;
+} outputs_aside;
+
 typedef struct {
     solver_arrays arrays;
     psoda_clock clock;
@@ -7,6 +18,9 @@ typedef struct {
     psoda_health health;
     family_state family;
     event_state events;
+#if PSODA_WARP_OUTPUTS
+    outputs_aside aside;
+#endif
 } solver_context;
 
 #define PSODA_WORDS(type) ((sizeof(type) + sizeof(double) - 1) / sizeof(double))

@@ -138,8 +138,33 @@ typedef struct {
 #ifndef PSODA_AUTO_diagonal
 #define PSODA_AUTO_diagonal (PSODA_IN_REGISTERS ? PSODA_LOCAL : PSODA_STRIDED)
 #endif
+
+/* Whether the kernel's warp interpolates its lanes' outputs together. That takes one formula,
+ * stages that all lanes can read, and outputs that are plain states which no event disturbs. */
+#ifdef PSODA_NAME
+#define PSODA_WARP_OUTPUTS 0
+#endif
+#ifndef PSODA_WARP_OUTPUTS
+#define PSODA_WARP_OUTPUTS                                                                      \
+    (PSODA_GPU && PSODA_HAS_EXPLICIT != PSODA_HAS_ROSENBROCK && PSODA_STORAGE != PSODA_LOCAL && \
+     PSODA_STATES > 0 && PSODA_ROOTS == 0 && (PSODA_FEATURES & ~PSODA_WITH_PAUSES) == 0)
+#endif
+/* A lane takes a run of outputs, which share loads and constants where registers allow, and stages
+ * them in shared memory some states at a time. An odd length avoids bank conflicts. */
+#ifndef PSODA_RUN_OUTPUTS
+#define PSODA_RUN_OUTPUTS (PSODA_STATES <= 4 ? 2 : 1)
+#endif
+#define PSODA_STAGED_STATES (PSODA_STATES < 8 ? PSODA_STATES : 8)
+#define PSODA_STAGED_VALUES (PSODA_RUN_OUTPUTS * PSODA_STAGED_STATES)
+#define PSODA_STAGING_LENGTH (PSODA_STAGED_VALUES | 1)
+#define PSODA_STAGES_ARE_STAGING \
+    (PSODA_HOME_stages == PSODA_SHARED && PSODA_STAGE_ROWS * PSODA_STATES >= PSODA_STAGING_LENGTH)
+#define PSODA_OWN_STAGING \
+    (PSODA_WARP_OUTPUTS && !PSODA_STAGES_ARE_STAGING ? PSODA_STAGING_LENGTH : 0)
+
 #ifndef PSODA_AUTO_kept
-#define PSODA_AUTO_kept (PSODA_SCANS && PSODA_STATES <= 4 ? PSODA_SHARED : PSODA_STRIDED)
+#define PSODA_AUTO_kept \
+    ((PSODA_SCANS || PSODA_WARP_OUTPUTS) && PSODA_STATES <= 4 ? PSODA_SHARED : PSODA_STRIDED)
 #endif
 #define PSODA_AUTO_weight PSODA_STRIDED /* unused: weights cost less to make than to keep */
 
@@ -164,7 +189,7 @@ typedef struct {
 
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */
 #ifndef PSODA_MIN_WARPS
-#define PSODA_MIN_WARPS (PSODA_IS_LIGHT ? 16 : 1)
+#define PSODA_MIN_WARPS (!PSODA_IS_LIGHT ? 1 : PSODA_WARP_OUTPUTS ? 12 : 16)
 #endif
 #ifndef PSODA_MAX_WARPS
 #define PSODA_MAX_WARPS 32

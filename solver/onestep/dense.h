@@ -37,9 +37,9 @@ PSODA_FN psoda_real kept_sum(const solver_arrays *a, dense_formula dense,
     return psoda_fma(dense.scale, sum, start);
 }
 
-/* Sets y, at back step lengths before the end. Each weight is b(theta) - b(1), with its factor
+/* The weights at back step lengths before the end. Each is b(theta) - b(1), with its factor
  * theta - 1 taken out, so that no digits cancel near the end. */
-PSODA_FN void dense_evaluate(const solver_arrays *a, dense_formula dense, psoda_real back)
+PSODA_FN stage_weights dense_weights(dense_formula dense, psoda_real back)
 {
     const psoda_real theta = 1.0 - back;
     stage_weights weights;
@@ -54,6 +54,13 @@ PSODA_FN void dense_evaluate(const solver_arrays *a, dense_formula dense, psoda_
         }
         weights.of[j] = weight;
     }
+    return weights;
+}
+
+/* Sets y there. */
+PSODA_FN void dense_evaluate(const solver_arrays *a, dense_formula dense, psoda_real back)
+{
+    const stage_weights weights = dense_weights(dense, back);
     dense.scale *= -back;
     /* Otherwise a loop over outputs would try to hold every stage in registers. */
     PSODA_PHASE_BARRIER();

@@ -1,0 +1,79 @@
+/* Many outputs to a step, which on a GPU the lanes of a warp share out among themselves. */
+#include <stdio.h>
+
+#include "tests/support/solving.h"
+
+enum { TIMES = 77, SOURCE_SIZE = 512 };
+
+/* Rows that are written whole, in parts, and by a loop. */
+static const int sizes[] = {3, 11, 37};
+
+static double rate_of(int state, int n, const double *params)
+{
+    return state == n - 1 ? params[1] : params[0] * (1 + state / 64.0);
+}
+
+static test_model decays(int n)
+{
+    char *source = test_allocate(SOURCE_SIZE, 1);
+    (void)snprintf(source, SOURCE_SIZE,
+                   "void rhs(double t, const double *y, const double *p, double *f)\n"
+                   "{ for (int i = 0; i < %d; i++)\n"
+                   "    f[i] = -(i == %d ? p[1] : p[0] * (1 + i / 64.0)) * y[i]; }\n",
+                   n, n - 1);
+    return (test_model){.rhs = source, .options = {.n_states = n, .n_params = 2}};
+}
+
+/* A third of the systems are stiff and a third run backwards. Times bunch up, and repeat. */
+static psoda_batch draw_batch(int n, size_t count)
+{
+    double *y0 = test_allocate((size_t)n, sizeof *y0);
+    double *params = test_allocate(2 * count, sizeof *params);
+    double *times = test_allocate(TIMES * count, sizeof *times);
+    for (int i = 0; i < n; i++)
+        y0[i] = 1 + i;
+    for (size_t system = 0; system < count; system++) {
+        params[2 * system] = test_uniform(0.5, 2);
+        params[2 * system + 1] = system % 3 == 0 ? 1e6 : 1;
+        double t = 0;
+        for (size_t k = 0; k < TIMES; k++) {
+            t += test_uniform(0, 1) < 0.1 ? 0 : test_log_uniform(1e-4, 0.2);
+            times[TIMES * system + k] = system % 3 == 1 ? -t : t;
+        }
+    }
+    return (psoda_batch){.n_systems = count,
+                         .n_times = TIMES,
+                         .shared = {.y0 = y0},
+                         .per_system = {.params = params, .times = times}};
+}
+
+START_TEST(every_value_is_in_its_place)
+{
+    const int n = sizes[_i];
+    const test_model model = decays(n);
+    const psoda_batch batch = draw_batch(n, test_on_gpu() ? 10001 : 101);
+    const psoda_options options = {.rtol = 1e-8, .atol = 1e-10};
+    const test_result result = test_solve(test_open(&model), batch, options);
+    for (size_t system = 0; system < batch.n_systems; system++) {
+        assert_ending("decays", &result, system, PSODA_SUCCESS);
+        for (size_t k = 0; k < TIMES; k++) {
+            const double t = batch.per_system.times[TIMES * system + k];
+            const double *row = test_row(&result, system, k);
+            for (int i = 0; i < n; i++) {
+                const double rate = rate_of(i, n, batch.per_system.params + 2 * system);
+                const double wanted = (1 + i) * exp(-rate * t);
+                if (!(fabs(row[i] - wanted) <= 1e-6 * wanted + 1e-8))
+                    ck_abort_msg("system %zu, time %zu, state %d: %.12g, not %.12g", system, k, i,
+                                 row[i], wanted);
+            }
+        }
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = test_create_suite("dense_outputs");
+    test_add_loop(suite, every_value_is_in_its_place, ONESTEP_GRAPH, COUNT(sizes));
+    return suite;
+}

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { FACTOR_DEPTH = 4 };
+
 static const psoda_line no_line = {0};
 
 /* ---- Nodes. ---- */
@@ -266,6 +268,34 @@ static psoda_line follow_copysign(psoda_pieces *pieces, int owner, psoda_line a,
     return scaled(pieces, PSODA_OP_MULTIPLY, size, NODE(COPYSIGN, NUMBER(1.0), side));
 }
 
+/* A product changes sign where a factor does. Walks down at most depth operations. */
+static void add_zeros_of_factors(psoda_pieces *pieces, int owner, int index, int depth)
+{
+    const psoda_node *node = &pieces->model->nodes[index];
+    if (pieces->lines[index].offset) {
+        side_of(pieces, owner, pieces->lines[index]);
+    } else if (depth > 0 && (node->op == PSODA_OP_MULTIPLY || node->op == PSODA_OP_DIVIDE ||
+                             node->op == PSODA_OP_NEGATE)) {
+        add_zeros_of_factors(pieces, owner, node->operands[0], depth - 1);
+        if (node->op == PSODA_OP_MULTIPLY)
+            add_zeros_of_factors(pieces, owner, node->operands[1], depth - 1);
+    }
+}
+
+/* The operand whose sign alone decides which piece a node is on, or 0. */
+static int operand_that_decides(const psoda_graph *model, const psoda_node *node)
+{
+    const int op = node->op;
+    if (op == PSODA_OP_FABS)
+        return node->operands[0];
+    if (op != PSODA_OP_FMIN && op != PSODA_OP_FMAX && op != PSODA_OP_FDIM &&
+        (op < PSODA_OP_LESS || op > PSODA_OP_GREATER_EQUAL))
+        return 0;
+    if (psoda_graph_node_is(model, node->operands[0], 0.0))
+        return node->operands[1];
+    return psoda_graph_node_is(model, node->operands[1], 0.0) ? node->operands[0] : 0;
+}
+
 static bool share_variable(const psoda_line *lines, int count)
 {
     for (int i = 0; i < count; i++) {
@@ -292,6 +322,9 @@ static psoda_line follow(psoda_pieces *pieces, int owner, const psoda_node *node
         return step(make(pieces, node->op, x[0].offset, x[1].offset, x[2].offset));
     if (node->op == PSODA_OP_COPYSIGN)
         return follow_copysign(pieces, owner, x[0], x[1]);
+    if (!all_lines)
+        add_zeros_of_factors(pieces, owner, operand_that_decides(pieces->model, node),
+                             FACTOR_DEPTH);
     if (!all_lines || !share_variable(x, arity))
         return no_line;
     if (node->op == PSODA_OP_SELECT)

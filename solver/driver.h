@@ -190,13 +190,26 @@ typedef struct {
     bool reaches_output;
 } planned_step;
 
+/* lsoda evaluates f only at a step's ends, and a bump between two stops is zero at both. */
+PSODA_FN double longest_step(const solver_context *ctx)
+{
+    const psoda_clock *clock = &ctx->clock;
+    if (PSODA_AUTONOMOUS)
+        return ctx->arrays.settings->max_step;
+#if PSODA_HAS(SCHEDULE) && PSODA_IS_LSODA
+    const double share = 0.15 * fabs(clock->latest - clock->earliest);
+    return psoda_min(share + 4 * time_slack(clock->latest), clock->h_cap);
+#else
+    return clock->h_cap;
+#endif
+}
+
 /* demand is family_demand(ctx), or more. */
 PSODA_FN planned_step driver_plan(const solver_context *ctx, const system_io *io, int demand)
 {
     const psoda_clock *clock = &ctx->clock;
     const psoda_settings *settings = ctx->arrays.settings;
-    const double cap = PSODA_AUTONOMOUS ? settings->max_step : clock->h_cap;
-    const double wanted = psoda_max(psoda_min(clock->h, cap), settings->min_step);
+    const double wanted = psoda_max(psoda_min(clock->h, longest_step(ctx)), settings->min_step);
     psoda_step step = {wanted, 0.0, false, PSODA_SCANS || io->interpolates, demand};
     double end = clock->elapsed + wanted;
     bool reaches_output = false;

@@ -260,7 +260,9 @@ START_TEST(pulse_in_a_fine_patch_of_a_coarse_grid)
         problem->p[3] = problem->p[2] + spacing;
     }
     const test_result result = small_solve(problems, VARIATIONS, defaults);
-    assert_exact("fine patch", problems, &result, (test_margin){1e-3, 1e-6});
+    /* A graph shows the kinks, so no step straddles one. */
+    assert_exact("fine patch", problems, &result,
+                 (test_margin){test_current()->opaque ? 1e-3 : 2e-5, 1e-6});
 }
 END_TEST
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-
 from equal_error import Run, read_targets, series
 from tables import only_device
 

@@ -6,6 +6,22 @@
 #endif
 /* So would one that changes by no more than stiff components ring, in tolerances per step. */
 #define PSODA_RINGING 30.0
+/* The last two stages are slopes at the same time. If they differ by this share of the first, and
+ * by this many tolerances per step, the step was unstable and its error estimate is small by
+ * chance. */
+#define PSODA_WILD_SHARE 0.5
+#define PSODA_WILD_GAP 1000.0
+#define PSODA_WILD_ERROR 32.0F
+
+PSODA_FN double explicit_measure_gap(const solver_arrays *a)
+{
+    psoda_size gap = PSODA_ZERO_SIZE;
+    PSODA_EACH_STATE (i, a) {
+        const double before = explicit_stage(a, PSODA_LAST_EXPLICIT - 1, PSODA_LAST_EXPLICIT, i);
+        gap = psoda_size_max(gap, (PSODA_AT(a, f, i) - before) * state_weight(a, i));
+    }
+    return psoda_size_value(gap);
+}
 
 /* An eigenvalue as large as 1 / h is stiffness only if the solution does not move at its pace. */
 PSODA_FN void explicit_look_for_stiffness(const solver_context *ctx, psoda_step step,
@@ -14,6 +30,9 @@ PSODA_FN void explicit_look_for_stiffness(const solver_context *ctx, psoda_step 
     double slope = 0.0;
     double bend = 0.0;
     explicit_measure_bend(&ctx->arrays, &slope, &bend);
+    const double gap = explicit_measure_gap(&ctx->arrays);
+    if (gap > PSODA_WILD_SHARE * slope && gap * step.length > PSODA_WILD_GAP)
+        trial->error = PSODA_WILD_ERROR;
     trial->suits_other = bend < PSODA_SLOW_BEND / cost_ratio(&ctx->arrays) * slope ||
                          bend * step.length < PSODA_RINGING;
     if (trial->suits_other)
@@ -44,10 +63,13 @@ PSODA_FN psoda_verdict explicit_settle(solver_context *ctx, psoda_step step, swe
                                        family_trial *trial)
 {
     const solver_arrays *a = &ctx->arrays;
-    const psoda_verdict verdict = judge_error(a, trial, found.error);
-    const bool accepted = verdict == PSODA_ACCEPTED;
-    if (PSODA_RARELY(accepted && found.hints_other))
+    psoda_verdict verdict = judge_error(a, trial, found.error);
+    if (PSODA_RARELY(verdict == PSODA_ACCEPTED && found.hints_other)) {
         explicit_look_for_stiffness(ctx, step, trial);
+        if (trial->error == PSODA_WILD_ERROR)
+            verdict = judge_error(a, trial, PSODA_WILD_ERROR);
+    }
+    const bool accepted = verdict == PSODA_ACCEPTED;
     take_step_if(a, accepted);
     if (PSODA_FIRST_SAME_AS_LAST) {
         explicit_restore_slope(a, accepted);

@@ -217,6 +217,23 @@ START_TEST(reactant_that_runs_out)
 }
 END_TEST
 
+/* With these rates an unstable first step has an error estimate near zero. */
+START_TEST(unstable_step_is_not_taken_by_chance)
+{
+    const test_model model = model_robertson();
+    const psoda_batch batch = {
+        .n_systems = 1,
+        .n_times = 1,
+        .shared = {.y0 = (double[]){1, 0, 0},
+                   .params =
+                       (double[]){0.032623532009412315, 45966613.340093143, 4993.2157212772881},
+                   .times = (double[]){1e5}}};
+    const test_result result =
+        test_solve(test_open(&model), batch, (psoda_options){.rtol = 1e-4, .atol = 1e-8});
+    assert_ending("robertson", &result, 0, PSODA_SUCCESS);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const size_t pairs = COUNT(rtols);
@@ -232,6 +249,7 @@ Suite *test_suite(void)
     test_add_loop(suite, outputs_cost_few_steps, ONESTEP_GRAPH, pairs);
     test_add_loop(suite, stiffness_that_ends_at_a_time, both_forms, pairs);
     test_add_loop(suite, stiffness_that_ends_at_a_state, ONESTEP_GRAPH, pairs);
+    test_add(suite, unstable_step_is_not_taken_by_chance, ONESTEP_GRAPH);
     test_add_loop(suite, reactant_that_runs_out, ONESTEP_GRAPH, pairs);
     return suite;
 }

@@ -40,7 +40,9 @@ static psoda_method preferred_family(const psoda_model_info *info, double rtol, 
 {
     const double ratio = stiff_step_cost_ratio(info);
     const double tightest_on_cpu = info->n_states <= 4 ? 3e-8 : 3e-5;
-    const bool pays = lanes ? ratio < 8 : ratio < 4 && rtol > tightest_on_cpu;
+    /* A large LU waits for memory at every operation, so there only their number counts. */
+    const bool waits = info->n_states > 128 && info->factor_cost > 6000;
+    const bool pays = lanes && !waits ? ratio < 8 : ratio < 4 && rtol > tightest_on_cpu;
     /* A model that holds values has an exact matrix far dearer than the one described. */
     return has_onestep(info) && !info->holds_values && pays ? PSODA_METHOD_ONESTEP
                                                             : PSODA_METHOD_LSODA;

@@ -54,6 +54,20 @@ START_TEST(family_and_order)
 }
 END_TEST
 
+START_TEST(a_large_sparse_lu_goes_by_its_operations)
+{
+    psoda_model_info grid = full_model(350);
+    grid.rhs_cost = grid.jacobian_cost = 3000;
+    grid.solve_cost = 10000;
+    grid.factor_cost = 45000;
+    ck_assert_int_eq(plan_for(grid, PSODA_METHOD_AUTO, 1e-6, PSODA_DEVICE_CUDA).method,
+                     PSODA_METHOD_LSODA);
+    grid.factor_cost = 5000;
+    ck_assert_int_eq(plan_for(grid, PSODA_METHOD_AUTO, 1e-6, PSODA_DEVICE_CUDA).method,
+                     PSODA_METHOD_ONESTEP);
+}
+END_TEST
+
 START_TEST(without_a_jacobian_it_is_lsoda)
 {
     psoda_model_info info = full_model(3);
@@ -76,6 +90,7 @@ Suite *test_suite(void)
     TCase *rule = tcase_create("rule");
     tcase_add_loop_test(rule, family_and_order, 0, COUNT(rows));
     tcase_add_loop_test(rule, without_a_jacobian_it_is_lsoda, 0, 2);
+    tcase_add_test(rule, a_large_sparse_lu_goes_by_its_operations);
     suite_add_tcase(suite, rule);
     return suite;
 }

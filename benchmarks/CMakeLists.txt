@@ -35,7 +35,7 @@ foreach(program bench_polysoda bench_built)
     add_bench_program(${program} SOURCES measure/engine_polysoda.c
                       LIBRARIES bench_driver bench_gpu_memory polysoda::polysoda)
 endforeach()
-set_target_properties(bench_built PROPERTIES EXCLUDE_FROM_ALL ON)
+set_target_properties(bench_built PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
 target_compile_definitions(bench_built PRIVATE BENCH_BUILT_MODELS)
 polysoda_add_model(bench_built NAME robertson SOURCE models/robertson.c STATES 3 PARAMS 3)
 polysoda_add_model(bench_built NAME hires SOURCE models/hires.c STATES 8 PARAMS 2)

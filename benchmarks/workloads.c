@@ -136,19 +136,19 @@ static void set_up_front(uint64_t system, double *y0, double *params)
 }
 
 const bench_workload bench_workloads[BENCH_N_MODELS] = {
-    {"lorenz", 3, 1, 0, 1.0, 1e-8, 1e-8, 1 << 20, set_up_lorenz, false},
-    {"vanderpol", 2, 1, 0, 100.0, 1e-6, 1e-8, 1 << 20, set_up_vanderpol, false},
-    {"robertson", 3, 3, 0, 1e5, 1e-6, 1e-10, 1 << 20, set_up_robertson, false},
-    {"hires", 8, 2, 0, 321.8122, 1e-6, 1e-10, 1 << 18, set_up_hires, false},
-    {"pollu", 20, 25, 0, 60.0, 1e-6, 1e-10, 1 << 18, set_up_pollu, false},
-    {"pleiades", 28, 7, 0, 3.0, 1e-8, 1e-8, 1 << 16, set_up_pleiades, false},
-    {"brusselator", 64, 2, 2, 10.0, 1e-6, 1e-8, 1 << 16, set_up_brusselator, false},
-    {"duffing", 2, 2, 0, 50.0, 1e-6, 1e-8, 1 << 20, set_up_duffing, true},
-    {"hodgkin", 4, 2, 0, 50.0, 1e-6, 1e-8, 1 << 18, set_up_hodgkin, false},
-    {"kuramoto", 16, 2, 0, 30.0, 1e-6, 1e-8, 1 << 17, set_up_kuramoto, false},
-    {"cascade", 40, 2, 0, 50.0, 1e-6, 1e-9, 1 << 16, set_up_cascade, false},
-    {"clusters", 130, 2, 0, 1000.0, 1e-6, 1e-10, 1 << 15, set_up_clusters, false},
-    {"front", 350, 2, 10, 10.0, 1e-6, 1e-8, 1 << 14, set_up_front, false},
+    {"lorenz", 3, 1, 0, false, 1.0, 1e-8, 1e-8, 1 << 20, set_up_lorenz},
+    {"vanderpol", 2, 1, 0, false, 100.0, 1e-6, 1e-8, 1 << 20, set_up_vanderpol},
+    {"robertson", 3, 3, 0, false, 1e5, 1e-6, 1e-10, 1 << 20, set_up_robertson},
+    {"hires", 8, 2, 0, false, 321.8122, 1e-6, 1e-10, 1 << 18, set_up_hires},
+    {"pollu", 20, 25, 0, false, 60.0, 1e-6, 1e-10, 1 << 18, set_up_pollu},
+    {"pleiades", 28, 7, 0, false, 3.0, 1e-8, 1e-8, 1 << 16, set_up_pleiades},
+    {"brusselator", 64, 2, 2, false, 10.0, 1e-6, 1e-8, 1 << 16, set_up_brusselator},
+    {"duffing", 2, 2, 0, true, 50.0, 1e-6, 1e-8, 1 << 20, set_up_duffing},
+    {"hodgkin", 4, 2, 0, false, 50.0, 1e-6, 1e-8, 1 << 18, set_up_hodgkin},
+    {"kuramoto", 16, 2, 0, false, 30.0, 1e-6, 1e-8, 1 << 17, set_up_kuramoto},
+    {"cascade", 40, 2, 0, false, 50.0, 1e-6, 1e-9, 1 << 16, set_up_cascade},
+    {"clusters", 130, 2, 0, false, 1000.0, 1e-6, 1e-10, 1 << 15, set_up_clusters},
+    {"front", 350, 2, 10, false, 10.0, 1e-6, 1e-8, 1 << 14, set_up_front},
 };
 
 const bench_workload *bench_workload_named(const char *name)

@@ -18,11 +18,11 @@ typedef struct {
     const char *name;
     int n_states, n_params;
     int half_band; /* of the Jacobian; 0 if it is not banded */
+    bool driven;   /* rhs depends on t */
     double t_end;
     double rtol, atol; /* nominal */
     size_t n_systems;  /* of a GPU batch */
     void (*set_up)(uint64_t system, double *y0, double *params);
-    bool driven; /* rhs depends on t */
 } bench_workload;
 
 extern const bench_workload bench_workloads[BENCH_N_MODELS];

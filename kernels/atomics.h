@@ -5,6 +5,7 @@
 #include "state/portable.h"
 
 /* Returns the value before. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes through it */
 PSODA_FN unsigned psoda_atomic_add(unsigned *counter, unsigned amount)
 {
 #if PSODA_GPU

@@ -16,7 +16,7 @@
  * short copies are not worth hiding. */
 #define OVERLAPPING_PIECES 4
 #define SMALLEST_PIECE ((size_t)1 << 18)
-#define SMALLEST_PIECE_BYTES ((size_t)128 << 20)
+#define SMALLEST_PIECE_BYTES ((size_t)24 << 20)
 #define LARGEST_PIECE_BYTES ((size_t)4 << 30)
 
 typedef struct {

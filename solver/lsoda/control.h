@@ -9,6 +9,8 @@
  * least this many steps remain. */
 #define PSODA_STALL_REVIEWS (PSODA_CHEAP_MATRIX ? 6 : 12)
 #define PSODA_STALL_STAKES 300
+/* With fewer Adams steps than this to go, BDF cannot repay its first matrices. */
+#define PSODA_SWITCH_STAKES 100
 /* Steps fall short of what the error estimate allows by these factors. Above order 8 the pass
  * over the history costs more than longer steps save, unless they are much longer. */
 #define PSODA_CAUTION 1.3F
@@ -119,6 +121,10 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
         /* An error estimate near rounding would send the system straight back. */
         return adams >= same && other_error > 10.0F * trial->rounding ? adams : 0.0F;
     }
+    const float steps_to_go =
+        (float)(psoda_time_left(&ctx->clock) * psoda_rough_reciprocal(ctx->clock.h));
+    if (steps_to_go < PSODA_SWITCH_STAKES)
+        return 0.0F;
     /* A state that passes through zero inflates the estimate for a moment. */
     if (!switching->decays && switching->held_back < 2)
         return 0.0F;
@@ -128,7 +134,7 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
         return switching->held_back > 0 ? 2.0F : 0.0F;
     if (other >= PSODA_BDF_ADVANTAGE(switching->decays) * psoda_minf(same, stable))
         return other;
-    const bool far_to_go = psoda_time_left(&ctx->clock) > PSODA_STALL_STAKES * ctx->clock.h;
+    const bool far_to_go = steps_to_go > PSODA_STALL_STAKES;
     return switching->held_back >= PSODA_STALL_REVIEWS && far_to_go ? 1.0F : 0.0F;
 }
 

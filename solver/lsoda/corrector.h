@@ -202,7 +202,7 @@ PSODA_FN void lsoda_factor(solver_context *ctx, psoda_step step, family_trial *t
 PSODA_FN bool residual_is_trusted(const solver_context *ctx, family_trial *trial)
 {
     const float doubt = (float)unresolved_residual(&ctx->arrays, trial->iterations == 0);
-    const float fall = trial->iterations + 1 < PSODA_MAX_ITERATIONS ? 0.01F : 0.5F;
+    const float fall = trial->iterations + 1 < PSODA_MAX_ITERATIONS ? 0.2F : 0.5F;
     const bool trusted = doubt <= PSODA_MOST_DOUBT || doubt <= fall * trial->doubt;
     trial->doubt = doubt;
     return trusted;

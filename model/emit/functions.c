@@ -113,6 +113,9 @@ static layout choose_layout(psoda_arena *arena, const psoda_equations *equations
         return unrolled;
     if (kind >= PSODA_ROUTINE_PREPARE || size > (is_rhs ? LARGEST_IN_PARTS : LARGEST_TANGLED))
         return ROLLED;
+    /* So much for each state is a long list, of doses say, and no tangle. */
+    if (size > (double)LARGEST_STRAIGHT * equations->info.n_states)
+        return ROLLED;
     const int n_work = psoda_find_tasks(arena, &equations->routines[kind]).n_work;
     return n_work > MOST_WORK_PER_STATE * equations->info.n_states ? unrolled : ROLLED;
 }

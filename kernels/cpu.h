@@ -63,4 +63,5 @@ PSODA_CALLED_FN void cpu_run(const psoda_job *job, double *scratch, psoda_poll *
 #endif
 
 __attribute__((visibility("default"))) const psoda_cpu_kernel PSODA_JOIN(PSODA_PREFIX, cpu) = {
+    /* NOLINTNEXTLINE(bugprone-branch-clone): some builds have one lane */
     PSODA_NEEDS, cpu_run, PSODA_IN_LANES ? PSODA_LANES : 1};

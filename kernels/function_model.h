@@ -8,6 +8,7 @@
 static PSODA_DEVICE int PSODA_RHS_FUNCTION(int n, double t, const double *y, const double *p,
                                            double *f, void *user);
 #ifdef PSODA_JACOBIAN_FUNCTION
+/* NOLINTNEXTLINE(clang-diagnostic-ignored-attributes): it may be defined already */
 static PSODA_DEVICE __attribute__((unused)) void
 PSODA_JACOBIAN_FUNCTION(int n, double t, const double *y, const double *p, double *dfdy,
                         double *dfdt, void *user);

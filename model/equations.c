@@ -185,7 +185,8 @@ psoda_status psoda_describe_functions(const psoda_model_options *options, bool h
     psoda_equations *equations = NULL;
     psoda_status status = check_options(&full, error);
     if (status == PSODA_OK)
-        status = make_equations((request){.options = &full, .reading = &reading}, &equations, error);
+        status =
+            make_equations((request){.options = &full, .reading = &reading}, &equations, error);
     if (status != PSODA_OK)
         return status;
     *info = equations->info;

@@ -34,6 +34,7 @@ static const char *const line_flaws[] = {
     [PSODA_FLAW_INDEX] = "has an index that is no state or parameter of the model",
     [PSODA_FLAW_DURATION] =
         "has a wrong duration; an infusion needs a positive one, and nothing else has any",
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one message */
     [PSODA_FLAW_REPEAT] = "has a wrong period or count; a count needs a positive, finite period, "
                           "and the points of a linear table cannot repeat",
     [PSODA_FLAW_TOO_EARLY] =
@@ -55,6 +56,8 @@ psoda_status psoda_check_system(const psoda_call *call, const psoda_job *job, si
     const psoda_change *lines =
         flaw.shared ? job->shared_schedule : job->own_schedule + system * job->n_own_changes;
     return PSODA_REFUSE("line %u of the %sschedule%s, at t = %g, %s", flaw.place,
+                        /* The flaw was found there. */
+                        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
                         flaw.shared ? "shared " : "", whose, lines[flaw.place].t,
                         line_flaws[flaw.kind]);
 }

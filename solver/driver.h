@@ -15,6 +15,7 @@
 /* A kernel that lacks the formula which the family wants next leaves the system to another. */
 PSODA_FN void hand_on_if_needed(solver_context *ctx)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
     const int formula = family_is_stiff(ctx) ? PSODA_KEY_ROSENBROCK : PSODA_KEY_EXPLICIT;
     if (!PSODA_IS_LSODA && !(PSODA_KEY & formula) && ctx->health.ending == PSODA_RUNNING)
         ctx->health.ending = PSODA_HANDED_ON;
@@ -55,6 +56,7 @@ PSODA_FN void begin_segment(solver_context *ctx, const system_io *io, root_findi
 {
     const solver_arrays *a = &ctx->arrays;
     psoda_clock *clock = &ctx->clock;
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
     const double longest = apply_events(ctx, io, found);
     store_due_outputs(ctx, io);
     int ending = ctx->health.ending;
@@ -161,6 +163,7 @@ PSODA_FN bool pass_step(solver_context *ctx, const system_io *io, psoda_step ste
     clock->elapsed = end;
     if (PSODA_RARELY(reaches_output)) {
         /* An output that is as good as at a root sees its change. */
+        /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
         const double doubt = 2 * (PSODA_ROOT_MARGIN * step.length + time_slack(now));
         const double before = at_root ? now - (found.changes ? doubt : 0.0) : change;
         if (step.has_output)

@@ -16,6 +16,7 @@
 PSODA_FN int check_tolerances(const solver_arrays *a, int otherwise)
 {
     /* A system that has already failed was pressing against the wall. */
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
     const double depth = PSODA_NEGATIVE_WALL * (otherwise == PSODA_RUNNING ? 1.0 : 0.99);
     int ending = otherwise;
     PSODA_EACH_STATE (i, a) {

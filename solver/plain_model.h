@@ -32,6 +32,7 @@ PSODA_MODEL_FN int model_rhs(int n, psoda_real t, const psoda_real *y, const pso
 }
 
 #if PSODA_JACOBIAN == PSODA_SUPPLIED
+/* NOLINTNEXTLINE(clang-diagnostic-ignored-attributes): it may be defined already */
 static PSODA_DEVICE __attribute__((unused)) void
 PSODA_PLAIN_JACOBIAN(double t, const double *y, const double *p, double *dfdy, double *dfdt);
 

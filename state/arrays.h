@@ -86,6 +86,7 @@ typedef struct {
 #define PSODA_AT(arrays, name, i) (arrays)->name[(i)*PSODA_JOIN(PSODA_PREFIX, name##_stride)]
 #define PSODA_DECLARE_STRIDE(name, length, life) \
     PSODA_JOIN(PSODA_PREFIX, name##_stride) = PSODA_STRIDE_IN(PSODA_HOME_##name),
+/* NOLINTNEXTLINE(bugprone-branch-clone): a CPU's strides are all 1 */
 enum { PSODA_ARRAYS(PSODA_DECLARE_STRIDE, 0) };
 
 /* How emitted code indexes its arguments. */
@@ -95,11 +96,13 @@ enum { PSODA_ARRAYS(PSODA_DECLARE_STRIDE, 0) };
 #define PSODA_WORK(vector, i) (vector)[(i)*PSODA_STRIDE(work)]
 
 /* Doubles that one lane needs in each kind of memory, and in a record. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): each is a term of a sum */
 #define PSODA_ADD_SCRATCH(name, length, life) \
     +(PSODA_HOME_##name == PSODA_STRIDED || PSODA_HOME_##name == PSODA_CONTIGUOUS ? (length) : 0)
 #define PSODA_ADD_SHARED(name, length, life) +(PSODA_HOME_##name == PSODA_SHARED ? (length) : 0)
 #define PSODA_ADD_LOCAL(name, length, life) +(PSODA_HOME_##name == PSODA_LOCAL ? (length) : 0)
 #define PSODA_ADD_SAVED(name, length, life) +((life) == PSODA_SAVED ? (length) : 0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define PSODA_SCRATCH_LENGTH(n) (0ULL PSODA_ARRAYS(PSODA_ADD_SCRATCH, n))
 #define PSODA_SHARED_LENGTH(n) (0U PSODA_ARRAYS(PSODA_ADD_SHARED, n))
 #define PSODA_LOCAL_LENGTH(n) (0ULL PSODA_ARRAYS(PSODA_ADD_LOCAL, n))

@@ -125,9 +125,11 @@
 #else
 #define PSODA_UNROLL_STATES PSODA_UNROLL_BY(PSODA_VECTOR_UNROLL)
 #endif
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares i */
 #define PSODA_EACH_STATE(i, arrays) \
     PSODA_UNROLL_STATES             \
     for (int i = 0; i < PSODA_N(arrays); i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Likewise for a dense matrix. */
 #ifndef PSODA_UNROLLED_MATRIX

@@ -42,6 +42,7 @@
     FUNCTION(cuStreamQuery)                               \
     FUNCTION(cuStreamSynchronize)
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
 #define PSODA_CUDA_MEMBER(name) __typeof__(name) *name;
 typedef struct {
     PSODA_CUDA_FUNCTIONS(PSODA_CUDA_MEMBER)

@@ -10,6 +10,7 @@ PSODA_FN psoda_size note_unanswered(const solver_arrays *a, int i, psoda_real pr
 {
     const psoda_real residual = PSODA_LAST_RESIDUAL(a, i);
     const psoda_real answered = psoda_fma(-shift, PSODA_AT(a, f, i), product);
+    /* NOLINTNEXTLINE(clang-diagnostic-bitwise-instead-of-logical): masks may be vectors */
     const psoda_mask lost = (PSODA_MODE_LOSS * psoda_abs(answered) < psoda_abs(residual)) &
                             psoda_not(lost_damping(a, i, shift));
     return psoda_size_max(error,

@@ -184,8 +184,8 @@ END_TEST
 
 START_TEST(output_at_a_timed_root_sees_its_change)
 {
-    sweep *s = NULL;
-    for (int draw = 0; draw <= _i; draw++)
+    sweep *s = climbs(2);
+    for (int draw = 0; draw < _i; draw++)
         s = climbs(2);
     for (int i = 0; i < SYSTEMS; i++) {
         s->p[i].form = CLOCK;

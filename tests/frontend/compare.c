@@ -108,6 +108,7 @@ void append(text *to, const char *format, ...)
     char piece[LONGEST_PIECE];
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): va_start has just run */
     const int length = vsnprintf(piece, sizeof piece, format, arguments);
     va_end(arguments);
     if (length >= LONGEST_PIECE)

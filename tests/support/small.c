@@ -164,8 +164,9 @@ psoda_batch small_batch(const small_problem *problems, size_t count)
         t0[i] = problems[i].t0;
         memcpy(times + i * n_times, problems[i].times, n_times * sizeof(double));
     }
-    return (psoda_batch){
-        .n_systems = count, .n_times = n_times, .per_system = {y0, params, t0, times}};
+    return (psoda_batch){.n_systems = count,
+                         .n_times = n_times,
+                         .per_system = {.y0 = y0, .params = params, .t0 = t0, .times = times}};
 }
 
 test_result small_solve(const small_problem *problems, size_t count, psoda_options options)

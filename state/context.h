@@ -60,6 +60,7 @@ PSODA_FN void exchange_record(const solver_arrays *arrays, double *words, double
     PSODA_UNROLL
     for (int i = 0; i < (int)PSODA_WORDS(saved_scalars); i++)
         record = exchange_values(record, stride, &words[i], 1, 1, saving);
+    /* cppcheck-suppress uselessAssignmentPtrArg ; nothing follows the last array */
     PSODA_ARRAYS(PSODA_EXCHANGE_ARRAY, PSODA_N(arrays))
 }
 

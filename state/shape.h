@@ -101,6 +101,7 @@
 #define PSODA_SOLVE_COST (2 * PSODA_SLOTS(PSODA_STATES))
 #endif
 #ifndef PSODA_FACTOR_COST
+/* NOLINTNEXTLINE(bugprone-integer-division): costs are whole numbers */
 #define PSODA_FACTOR_COST (PSODA_SOLVE_COST / 3 * PSODA_COLOURS(PSODA_STATES))
 #endif
 

@@ -37,6 +37,7 @@
 /* The sum of row[j] k[j] / row[0], for j below count. */
 PSODA_FN psoda_real stage_sum(const double *row, const psoda_real *k, int count)
 {
+    /* cppcheck-suppress uninitvar ; count is at least 1 */
     psoda_real sum = k[0];
     PSODA_UNROLL
     for (int j = 1; j < count; j++) {

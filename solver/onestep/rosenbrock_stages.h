@@ -68,6 +68,7 @@ PSODA_FN void rosenbrock_couple(const solver_arrays *a, int stage, psoda_real h,
                                 psoda_real inverse_h)
 {
     if (stage > 0) {
+        /* cppcheck-suppress arrayIndexOutOfBoundsCond ; stage is below the count of stages */
         const psoda_real scale = inverse_h * -PSODA_ROSENBROCK.c[stage][0];
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, f, i) = psoda_fma(scale, PSODA_AT(a, coupling, i), PSODA_AT(a, f, i));

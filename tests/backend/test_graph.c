@@ -224,7 +224,7 @@ START_TEST(names_never_become_code)
 {
     const psoda_model_options options = {.n_states = 1, .opaque = true, .file_name = "a\"\n#b\\"};
     psoda_equations *equations;
-    char *unit;
+    char *unit = NULL;
     ck_assert_int_eq(psoda_equations_from_source(RHS("f[0] = 1;"), &options, &equations, NULL),
                      PSODA_OK);
     ck_assert_int_eq(psoda_write_unit(equations, "a b", &(unsigned){0}, 1, &unit, NULL),

@@ -33,9 +33,11 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares array */
 #define EACH_ARRAY(array, call)                                                                  \
     for (const psoda_array *array = (call)->arrays; (array) < (call)->arrays + (call)->n_arrays; \
          (array)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static size_t rounded_up(size_t bytes, size_t unit)
 {
@@ -91,6 +93,7 @@ static psoda_status size_pieces(batch_flow *flow, psoda_error *error)
     if (call->batch->memory == PSODA_MEMORY_HOST) {
         EACH_ARRAY (array, call)
             flow->copy_bytes += copied_bytes(array);
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): outcomes are always copied */
         const size_t by_bytes = SMALLEST_PIECE_BYTES / flow->copy_bytes;
         const size_t smallest = by_bytes > SMALLEST_PIECE ? by_bytes : SMALLEST_PIECE;
         const size_t pieces = least(OVERLAPPING_PIECES, 1 + (total - 1) / smallest);

@@ -128,6 +128,7 @@ PSODA_FN psoda_real substitute(const solver_arrays *a, int diagonal, int first, 
 {
     psoda_real value = PSODA_AT(a, f, sparse_columns[diagonal]);
     for (int slot = first; slot < end; slot++)
+        /* cppcheck-suppress arrayIndexOutOfBounds ; the last row has first equal to end */
         subtract_product(&value, PSODA_M(slot), PSODA_AT(a, f, sparse_columns[slot]));
     return value;
 }

@@ -28,6 +28,7 @@ static void gather_inputs(const solver_arrays *a, const width_input *inputs, his
     change->accepted = accepted > 0.0;
     GATHER(given[0], params[0]);
     GATHER(given[1], params[1]);
+    /* cppcheck-suppress uninitvar ; PSODA_PLACE_ARRAYS has set it */
     model_prepare(given, a->params);
     for (int j = 0; j < WIDE_ROWS; j++) {
         GATHER(change->update[j], update[j]);

@@ -5,12 +5,10 @@
 #define PSODA_SWITCH_WAIT 20
 #define PSODA_FIRST_SWITCH_WAIT 4
 #define PSODA_BDF_ADVANTAGE(decays) ((decays) && PSODA_CHEAP_MATRIX ? 2.0F : 5.0F)
-/* Reviews in a row at the stability limit after which BDF is tried whatever it promises, if at
- * least this many steps remain. */
+/* Reviews in a row at the stability limit after which BDF is tried whatever it promises. */
 #define PSODA_STALL_REVIEWS (PSODA_CHEAP_MATRIX ? 6 : 12)
-#define PSODA_STALL_STAKES 300
 /* With fewer Adams steps than this to go, BDF cannot repay its first matrices. */
-#define PSODA_SWITCH_STAKES 100
+#define PSODA_SWITCH_STAKES 200
 /* Steps fall short of what the error estimate allows by these factors. Above order 8 the pass
  * over the history costs more than longer steps save, unless they are much longer. */
 #define PSODA_CAUTION 1.3F
@@ -121,8 +119,9 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
         /* An error estimate near rounding would send the system straight back. */
         return adams >= same && other_error > 10.0F * trial->rounding ? adams : 0.0F;
     }
-    const float steps_to_go =
-        (float)(psoda_time_left(&ctx->clock) * psoda_rough_reciprocal(ctx->clock.h));
+    /* At the stability limit, since h itself may be short for a moment only. */
+    const float steps_to_go = psoda_rough_divide(
+        (float)(psoda_time_left(&ctx->clock) * psoda_rough_reciprocal(ctx->clock.h)), stable);
     if (steps_to_go < PSODA_SWITCH_STAKES)
         return 0.0F;
     /* A state that passes through zero inflates the estimate for a moment. */
@@ -134,8 +133,7 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
         return switching->held_back > 0 ? 2.0F : 0.0F;
     if (other >= PSODA_BDF_ADVANTAGE(switching->decays) * psoda_minf(same, stable))
         return other;
-    const bool far_to_go = steps_to_go > PSODA_STALL_STAKES;
-    return switching->held_back >= PSODA_STALL_REVIEWS && far_to_go ? 1.0F : 0.0F;
+    return switching->held_back >= PSODA_STALL_REVIEWS ? 1.0F : 0.0F;
 }
 
 PSODA_FN void switch_method(solver_context *ctx, step_choice *choice)

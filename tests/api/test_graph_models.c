@@ -192,6 +192,9 @@ Suite *test_suite(void)
     Suite *suite = test_create_suite("graph models");
     test_add(suite, division_is_within_a_few_ulps_over_the_whole_range, LSODA_GRAPH);
     test_add(suite, an_infinite_divisor_gives_zero, LSODA_GRAPH);
+    /* No GPU has the local memory for these, and the library says so. */
+    if (test_on_gpu() && test_storage() == PSODA_STORAGE_LOCAL)
+        return suite;
     test_add(suite, heat_equation_with_2000_states, LSODA_GRAPH | ONESTEP_GRAPH);
     test_add(suite, reaction_network_with_2000_states, LSODA_GRAPH | ONESTEP_GRAPH);
     test_add(suite, a_jacobian_too_large_to_derive, AUTO_GRAPH);

@@ -134,7 +134,7 @@ static small_problem *fenced_problems(size_t count)
         const double sign = i % 2 ? -1 : 1, t0 = test_uniform(-10, 10);
         const double end = t0 + sign * test_log_uniform(1e-9, 10);
         problems[i] = (small_problem){
-            FENCED, .p = {-sign * test_log_uniform(0.1, 1e6), fmin(t0, end), fmax(t0, end)},
+            FENCED, .p = {-sign * test_log_uniform(0.1, 1e6), fmin(t0, end), fmax(t0, end), NAN},
             .y0 = {i % 4 < 2 ? 2 : sin(t0)}, .t0 = t0};
         small_space_evenly(&problems[i], end, 2);
     }
@@ -149,22 +149,12 @@ START_TEST(model_is_not_called_outside_the_span)
     const psoda_options options = {.first_step = _i ? 100 : 0};
     const test_result fenced = small_solve(problems, count, options);
     assert_exact("fenced", problems, &fenced, (test_margin){1e-4, 1e-4});
-    for (size_t i = 0; i < count; i++) {
-        problems[i].p[1] = -1e9;
-        problems[i].p[2] = 1e9;
-    }
+    /* The fences stay, since a graph takes them for edges, which moves the model's times by ulps.
+     */
+    for (size_t i = 0; i < count; i++)
+        problems[i].p[3] = 0;
     const test_result open = small_solve(problems, count, options);
-    /* A graph shows the fence as an edge, which moves the model's times by ulps. A call beyond it
-     * would still show, as a rejection. */
-    if (test_current()->opaque)
-        assert_same_results("fenced", &fenced, &open);
-    for (size_t i = 0; i < count; i++) {
-        const psoda_outcome *with = &fenced.outcomes[i];
-        const psoda_outcome *without = &open.outcomes[i];
-        if (with->rejections != without->rejections || with->steps != without->steps)
-            ck_abort_msg("system %zu: the fence changes %u rejections to %u", i,
-                         without->rejections, with->rejections);
-    }
+    assert_same_results("fenced", &fenced, &open);
 }
 END_TEST
 

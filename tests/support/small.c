@@ -118,7 +118,7 @@ static const struct {
                      equilibrium},
     [FOLLOWER] = {"f[0] = -p[1]*y[0]; f[1] = p[0]*(y[0] - y[1]);", follower},
     [PROTHERO_ROBINSON] = {"f[0] = p[0]*(y[0] - sin(t)) + cos(t);", prothero_robinson},
-    [FENCED] = {"f[0] = t < p[1] || t > p[2] ? NAN : p[0]*(y[0] - sin(t)) + cos(t);",
+    [FENCED] = {"f[0] = p[0]*(y[0] - sin(t)) + cos(t) + (t < p[1] || t > p[2] ? p[3] : 0.0);",
                 prothero_robinson},
     [DRY_FRICTION] = {"f[0] = p[0]*sin(t) - (y[0] > 0.0 ? 1.0 : -1.0);", NULL},
     [EXPIRING_FORCE] = {"f[0] = -y[0] + pow(p[1]*(p[0] - t), 1.5); f[1] = y[0];", NULL},

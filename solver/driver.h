@@ -196,6 +196,7 @@ typedef struct {
 /* lsoda evaluates f only at a step's ends, and a bump between two stops is zero at both. */
 PSODA_FN double longest_step(const solver_context *ctx)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
     const psoda_clock *clock = &ctx->clock;
     if (PSODA_AUTONOMOUS)
         return ctx->arrays.settings->max_step;

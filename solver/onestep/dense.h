@@ -54,6 +54,7 @@ PSODA_FN stage_weights dense_weights(dense_formula dense, psoda_real back)
         }
         weights.of[j] = weight;
     }
+    /* cppcheck-suppress uninitvar ; only those that were set are read */
     return weights;
 }
 

@@ -227,10 +227,9 @@ START_TEST(names_never_become_code)
     char *unit = NULL;
     ck_assert_int_eq(psoda_equations_from_source(RHS("f[0] = 1;"), &options, &equations, NULL),
                      PSODA_OK);
-    ck_assert_int_eq(psoda_write_unit(equations, "a b", &(unsigned){0}, 1, &unit, NULL),
-                     PSODA_BAD_ARGUMENT);
-    ck_assert_int_eq(psoda_write_unit(equations, "decay", &(unsigned){0}, 1, &unit, NULL),
-                     PSODA_OK);
+    const unsigned key = 0;
+    ck_assert_int_eq(psoda_write_unit(equations, "a b", &key, 1, &unit, NULL), PSODA_BAD_ARGUMENT);
+    ck_assert_int_eq(psoda_write_unit(equations, "decay", &key, 1, &unit, NULL), PSODA_OK);
     ck_assert_ptr_nonnull(strstr(unit, "\n#line 1 \"a\\042\\012#b\\134\"\nvoid rhs("));
     free(unit);
     psoda_equations_free(equations);

@@ -1,8 +1,10 @@
 #include "runtime/call.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define REPORT_SECONDS 0.1
 
@@ -60,6 +62,13 @@ size_t psoda_list_bytes(const psoda_call *call, size_t systems)
 const psoda_cell_counts *psoda_counts_in(const psoda_counters *counters)
 {
     return (const psoda_cell_counts *)(const void *)&counters->tally.failed;
+}
+
+int psoda_count_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                           : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 double psoda_seconds(void)

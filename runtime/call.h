@@ -65,6 +65,9 @@ size_t psoda_list_bytes(const psoda_call *call, size_t systems);
 
 const psoda_cell_counts *psoda_counts_in(const psoda_counters *counters);
 
+/* How many the process may use. */
+int psoda_count_cores(void);
+
 /* A monotonic clock. */
 double psoda_seconds(void);
 

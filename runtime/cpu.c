@@ -1,9 +1,7 @@
 #include "runtime/cpu.h"
 
 #include <dlfcn.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "model/equations.h"
 #include "model/lanes.h"
@@ -13,15 +11,10 @@
 
 void psoda_cpu_open(psoda_cpu *cpu, const psoda_model *model, int threads)
 {
-    *cpu = (psoda_cpu){.threads = threads};
+    *cpu = (psoda_cpu){.threads = threads > 0 ? threads : psoda_count_cores()};
     for (size_t k = 0; k < model->n_built; k++)
         if (model->built[k].cpu)
             cpu->kernels[model->built[k].variant] = model->built[k].cpu;
-    cpu_set_t cores;
-    if (threads == 0)
-        cpu->threads = sched_getaffinity(0, sizeof cores, &cores) == 0
-                           ? CPU_COUNT(&cores)
-                           : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 void psoda_cpu_close(psoda_cpu *cpu)

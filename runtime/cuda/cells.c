@@ -28,7 +28,7 @@ static size_t size_scratch(const psoda_gpu *gpu, const psoda_call *call, size_t 
 
 static psoda_status load_plan(psoda_gpu *gpu, psoda_call *call, psoda_error *error)
 {
-    PSODA_TRY(psoda_gpu_load(gpu, call, psoda_pass_variant(call, 0), error));
+    PSODA_TRY(psoda_gpu_load_first(gpu, call, call->plan.n_passes, error));
     for (int pass = 1; pass < call->plan.n_passes; pass++) {
         psoda_error cause;
         const psoda_status status =

@@ -8,10 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "model/equations.h"
-#include "runtime/compile.h"
-
-enum { OLDEST_ARCHITECTURE = 75, MOST_LOCAL_BYTES = 512 << 10 };
+enum { OLDEST_ARCHITECTURE = 75, MOST_LOCAL_BYTES = 512 << 10, MOST_SETUP_TO_GUESS = 1000 };
 
 psoda_status psoda_gpu_enter(psoda_gpu *gpu, psoda_error *error)
 {
@@ -99,6 +96,8 @@ void psoda_gpu_close(psoda_gpu *gpu)
         psoda_gpu_leave();
         psoda_cuda->cuDevicePrimaryCtxRelease(gpu->device);
     }
+    for (int variant = 0; gpu && variant < PSODA_VARIANTS; variant++)
+        free(gpu->kernels[variant].image);
     free(gpu);
 }
 
@@ -120,19 +119,15 @@ int psoda_gpu_count(void)
     return count;
 }
 
-static psoda_status load_module(const psoda_gpu *gpu, const psoda_model *model, unsigned variant,
-                                CUmodule *module, psoda_error *error)
+static psoda_status load_module(psoda_gpu *gpu, const psoda_model *model, unsigned variant,
+                                psoda_error *error)
 {
-    void *image = NULL;
-    if (model->equations) {
-        char *unit = NULL;
-        PSODA_TRY(psoda_write_unit(model->equations, model->name, &variant, 1, &unit, error));
-        const psoda_status status = psoda_compile_for_gpu(unit, gpu->architecture, &image, error);
-        free(unit);
-        PSODA_TRY(status);
-    }
-    const CUresult result = psoda_cuda->cuModuleLoadData(module, image ? image : model->gpu_image);
-    free(image);
+    psoda_gpu_kernel *kernel = &gpu->kernels[variant];
+    PSODA_TRY(psoda_gpu_compile(gpu, model, variant, error));
+    const CUresult result = psoda_cuda->cuModuleLoadData(
+        &kernel->module, kernel->image ? kernel->image : model->gpu_image);
+    free(kernel->image);
+    kernel->image = NULL;
     return result == CUDA_SUCCESS ? PSODA_OK
                                   : psoda_cuda_failure(result, "cuModuleLoadData", error);
 }
@@ -186,7 +181,7 @@ static psoda_status load_kernel(psoda_gpu *gpu, const psoda_call *call, unsigned
     const psoda_model *model = call->model;
     psoda_gpu_kernel *kernel = &gpu->kernels[variant];
     if (!kernel->module)
-        PSODA_TRY(load_module(gpu, model, variant, &kernel->module, error));
+        PSODA_TRY(load_module(gpu, model, variant, error));
     char name[PSODA_MAX_SYMBOL];
     CUfunction function;
     CUdeviceptr needs;
@@ -221,10 +216,21 @@ psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned variant, 
     return status;
 }
 
+/* Whether any system is stiff shows only once the explicit kernel has run. The Rosenbrock kernel is
+ * compiled beside it if that takes under twice as long, so that a wrong guess costs less than a
+ * right one saves. */
+static int passes_worth_compiling(const psoda_call *call)
+{
+    const psoda_model_info *info = &call->model->info;
+    const bool quick = info->jacobian_cost + info->factor_cost <= MOST_SETUP_TO_GUESS;
+    return psoda_plan_hands_on(&call->plan) && quick ? 2 : 1;
+}
+
 psoda_status psoda_gpu_prepare(psoda_gpu *gpu, psoda_call *call, psoda_error *error)
 {
     PSODA_TRY(psoda_gpu_enter(gpu, error));
-    const psoda_status status = psoda_gpu_load(gpu, call, psoda_pass_variant(call, 0), error);
+    const psoda_status status =
+        psoda_gpu_load_first(gpu, call, passes_worth_compiling(call), error);
     psoda_gpu_leave();
     return status;
 }

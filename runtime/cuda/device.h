@@ -1,5 +1,5 @@
 /* One GPU as a solver holds it: streams, loaded kernels and memory. Every function here but
- * psoda_gpu_enter needs the context that it makes current. */
+ * psoda_gpu_enter and psoda_gpu_compile needs the context that it makes current. */
 #ifndef PSODA_RUNTIME_CUDA_DEVICE_H
 #define PSODA_RUNTIME_CUDA_DEVICE_H
 
@@ -9,6 +9,7 @@
 enum { PSODA_WARP_LANES = 32 };
 
 typedef struct {
+    void *image; /* compiled on demand, and not loaded yet */
     CUmodule module;
     CUfunction function; /* NULL until the kernel is ready */
     CUfunction check_times;
@@ -45,7 +46,15 @@ struct psoda_gpu {
 psoda_status psoda_gpu_enter(psoda_gpu *gpu, psoda_error *error);
 void psoda_gpu_leave(void);
 
+/* Gives the kernel its image, if it needs one. Threads may do so for different variants at once. */
+psoda_status psoda_gpu_compile(psoda_gpu *gpu, const psoda_model *model, unsigned variant,
+                               psoda_error *error);
+
 psoda_status psoda_gpu_load(psoda_gpu *gpu, psoda_call *call, unsigned variant, psoda_error *error);
+
+/* Loads the plan's first kernel. Other cores meanwhile compile the rest of the first n_passes. */
+psoda_status psoda_gpu_load_first(psoda_gpu *gpu, psoda_call *call, int n_passes,
+                                  psoda_error *error);
 
 /* The most that the buffer could hold, up to wanted, beside what the others hold now. */
 size_t psoda_gpu_room(const psoda_gpu *gpu, psoda_buffer_index index, size_t wanted);

@@ -1,7 +1,7 @@
 /* Runs a plan's passes over one piece of a batch.
  *
  * Lists and their lengths stay on the device, so passes whose kernels are ready go out back to
- * back. A kernel is compiled, and its scratch taken, only once a system is waiting for it. */
+ * back. A kernel is loaded, and its scratch taken, only once a system is waiting for it. */
 #include "model/error.h"
 
 #if PSODA_HAVE_CUDA

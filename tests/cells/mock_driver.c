@@ -135,5 +135,7 @@ int cuLaunchKernel(const void *function, unsigned warps, unsigned grid_y, unsign
     const char *end = (const char *)(mock.job.scratch + each * warps * lanes);
     mock.scratch_end = end > mock.scratch_end ? end : mock.scratch_end;
     mock.job.tally->suspended_warps += mock.launches_to_suspend-- > 0;
+    if (mock.job.hand_on.count)
+        *mock.job.hand_on.count += mock.launches_to_hand_on-- > 0;
     return warps == 0;
 }

@@ -10,7 +10,7 @@ enum { MOCK_SCRATCH = 10, MOCK_SNAPSHOT = 20 }; /* what every kernel says it nee
 typedef struct {
     /* Set by the test. */
     bool has_watchdog, capturing;
-    int launches_to_suspend;
+    int launches_to_suspend, launches_to_hand_on;
     void *stream;
 
     int allocations, waits, launches, resumes, on_other_streams, context_depth;

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "polysoda/cells.h"
+#include "runtime/call.h"
 #include "tests/cells/mock_driver.h"
+#include "tests/compile/fixture.h"
 #include "tests/support/harness.h"
 #include "tests/support/source.h"
 
@@ -116,18 +118,54 @@ START_TEST(a_model_of_any_size_compiles_for_the_gpu)
 }
 END_TEST
 
+/* The first solve is not stiff, and the second is. */
+START_TEST(a_quick_rosenbrock_kernel_is_compiled_early_but_launched_only_if_needed)
+{
+    const bool quick = _i == 0;
+    const char *coupled = RHS("double s = 0; for (int i = 0; i < 13; i++) s += y[i];"
+                              "for (int i = 0; i < 13; i++) f[i] = -s * y[i];");
+    static const double ones[13] = {1};
+    const psoda_batch batch = {1, 1, {.y0 = ones, .times = ones}, .y = y, .outcomes = outcomes};
+    psoda_solver *solver = NULL;
+    if (!quick) {
+        psoda_model_free(model);
+        REQUIRE(psoda_model_from_source(coupled, &(psoda_model_options){.n_states = 13}, &model,
+                                        &error));
+    }
+    REQUIRE(psoda_solver_create(model, &(psoda_solver_options){.device = PSODA_DEVICE_CUDA},
+                                &solver, &error));
+    REQUIRE(psoda_solve(solver, &batch, NULL, &error));
+    ck_assert_uint_eq(count_matches("cache/*/*"), quick && psoda_count_cores() > 1 ? 2 : 1);
+    ck_assert_int_eq(mock.launches, 1);
+    if (quick) {
+        mock = (mock_driver){.launches_to_hand_on = 1};
+        REQUIRE(psoda_solve(solver, &batch, NULL, &error));
+        ck_assert_uint_eq(count_matches("cache/*/*"), 2);
+        ck_assert(mock.launches == 2 && mock.job.resume);
+    }
+    psoda_solver_free(solver);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("driver calls");
+    if (!PSODA_HAVE_CUDA) {
+        test_note_skip("this build has no CUDA");
+        return suite;
+    }
     TCase *tests = tcase_create("mock");
     tcase_add_checked_fixture(tests, begin, end);
     tcase_add_test(tests, a_call_is_two_launches_on_the_callers_stream_and_scratch);
     tcase_add_test(tests, a_watchdog_makes_launches_short_except_in_a_graph);
     tcase_add_loop_test(tests, a_batch_is_short_under_a_watchdog_unless_told_not_to_be, 0, 2);
     tcase_add_test(tests, a_model_of_any_size_compiles_for_the_gpu);
-    if (PSODA_HAVE_CUDA)
-        suite_add_tcase(suite, tests);
-    else
-        test_note_skip("this build has no CUDA");
+    suite_add_tcase(suite, tests);
+
+    TCase *uncached = sandboxed_case("first solve");
+    tcase_add_checked_fixture(uncached, begin, end);
+    tcase_add_loop_test(
+        uncached, a_quick_rosenbrock_kernel_is_compiled_early_but_launched_only_if_needed, 0, 2);
+    suite_add_tcase(suite, uncached);
     return suite;
 }

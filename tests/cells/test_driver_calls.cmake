@@ -5,3 +5,4 @@ target_include_directories(mock_driver PRIVATE "${PROJECT_SOURCE_DIR}/include")
 set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/mock_driver")
 target_link_libraries(${test} PRIVATE mock_driver)
+target_sources(${test} PRIVATE compile/fixture.c)

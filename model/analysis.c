@@ -78,6 +78,27 @@ static bool is_autonomous(const psoda_algebra *algebra, const psoda_term *f,
     return true;
 }
 
+/* A state that moves at a fixed rate is t under another name. Whatever is not a polynomial in it
+ * can be a pulse, which a long step would miss. */
+static bool reads_a_clock(const psoda_algebra *algebra, const psoda_term *f)
+{
+    const psoda_graph *graph = algebra->graph;
+    bool *timed = PSODA_NEW(algebra->arena, bool, graph->n_nodes);
+    for (int i = 1; i < graph->n_nodes; i++) {
+        const psoda_node *node = &graph->nodes[i];
+        if (node->op == PSODA_OP_STATE) {
+            const psoda_term rate = f[(int)node->value];
+            timed[i] = psoda_under(algebra, rate).depends <= PSODA_ON_PARAMS &&
+                       !psoda_is_zero(algebra, rate);
+        }
+        for (int k = 0; k < PSODA_MAX_OPERANDS; k++)
+            timed[i] = timed[i] || timed[node->operands[k]];
+        if (timed[i] && !node->is_polynomial)
+            return true;
+    }
+    return false;
+}
+
 static void check_stated_structure(psoda_arena *arena, const psoda_entry *entries, int count,
                                    const psoda_model_options *options)
 {
@@ -155,7 +176,8 @@ void psoda_analyse_graph(psoda_equations *equations, const psoda_graph *graph,
     psoda_routine *rhs = &equations->routines[PSODA_ROUTINE_RHS];
     rhs->stores = psoda_list_stores(arena, graph->derivatives, info->n_states);
     const psoda_term *f = psoda_simplify(&algebra, graph, &rhs->stores, false);
-    info->autonomous = is_autonomous(&algebra, f, options);
+    info->autonomous =
+        is_autonomous(&algebra, f, options) && (options->autonomous || !reads_a_clock(&algebra, f));
     for (int i = 0; i < info->n_states; i++)
         rhs->stores.items[i].node = psoda_node_for(&algebra, f[i]);
 

@@ -21,7 +21,7 @@ static const test_model clocked = {
         "f[0] = cos(y[1]) + (held ? p[0] * (sin(y[1]) - y[0]) : p[3]);\n"
         "f[1] = 1;\n"),
     NULL,
-    {.n_states = 2, .n_params = 4}};
+    {.n_states = 2, .n_params = 4, .autonomous = true}};
 
 static test_result solve_one(test_solver solver, const double *y0, const double *p,
                              const double *times, size_t n_times, double rtol, double atol)

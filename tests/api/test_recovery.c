@@ -11,16 +11,17 @@ enum { SYSTEMS = 40 };
  * shuts at y[2] = p[1]. From there the two share what the source gives. */
 START_TEST(shared_drain_shuts)
 {
-    const test_model model = {RHS("double drain = y[2] < p[1] ? p[0] : 0;"
-                                  "double exchange = p[2] * (y[0] - y[1]);"
-                                  "f[0] = y[2] - exchange - drain * y[0];"
-                                  "f[1] = exchange;"
-                                  "f[2] = 1;"),
-                              JACOBIAN("dfdy[0] = -p[2] - (y[2] < p[1] ? p[0] : 0);"
-                                       "dfdy[1] = dfdy[3] = p[2];"
-                                       "dfdy[2] = 1;"
-                                       "dfdy[4] = -p[2];"),
-                              {.n_states = 3, .n_params = 3}};
+    const test_model model = {
+        RHS("double drain = y[2] < p[1] ? p[0] : 0;"
+            "double exchange = p[2] * (y[0] - y[1]);"
+            "f[0] = y[2] - exchange - drain * y[0];"
+            "f[1] = exchange;"
+            "f[2] = 1;"),
+        JACOBIAN("dfdy[0] = -p[2] - (y[2] < p[1] ? p[0] : 0);"
+                 "dfdy[1] = dfdy[3] = p[2];"
+                 "dfdy[2] = 1;"
+                 "dfdy[4] = -p[2];"),
+        {.n_states = 3, .n_params = 3, .autonomous = !test_current()->opaque}};
     double params[SYSTEMS][3];
     for (int i = 0; i < SYSTEMS; i++) {
         params[i][0] = test_log_uniform(1e8, 1e10);

@@ -55,7 +55,7 @@ START_TEST(clipped_sink_is_overtaken)
                                   "f[1] = 1;"
                                   "for (int i = 2; i < 12; i++) f[i] = 1e6 * (1 - y[i]);"),
                               NULL,
-                              {.n_states = STATES, .n_params = 1}};
+                              {.n_states = STATES, .n_params = 1, .autonomous = true}};
     double saturation[SYSTEMS];
     for (int i = 0; i < SYSTEMS; i++)
         saturation[i] = test_log_uniform(1e-14, 1e-7);

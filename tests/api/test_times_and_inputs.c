@@ -107,7 +107,7 @@ START_TEST(outputs_of_an_autonomous_model_cost_no_steps)
         {OSCILLATOR, .p = {1}, .y0 = {1, 0}, .n_times = 1, .times = {-8}},
         {FOLLOWER, .p = {1e5, 1}, .y0 = {1, 0}, .n_times = 1, .times = {8}}};
     test_model model = small_model(problems[_i].equation);
-    model.options.autonomous = true;
+    model.options.autonomous = test_current()->opaque;
     const test_result one = solve_with_outputs(&model, &problems[_i], 1);
     const test_result many = solve_with_outputs(&model, &problems[_i], 20000);
     ck_assert_double_le(many.outcomes->steps, 1.25 * one.outcomes->steps + 10);
@@ -123,6 +123,26 @@ START_TEST(steps_follow_the_outputs_if_the_model_may_use_t)
     const test_result result = solve_with_outputs(&model, &problem, n_times);
     ck_assert_uint_ge(result.outcomes->steps, n_times - 1);
     ck_assert_uint_le(result.outcomes->steps, n_times + n_times / 4);
+}
+END_TEST
+
+START_TEST(a_pulse_timed_by_a_state_is_not_stepped_over)
+{
+    enum { TIMES = 20 };
+    const test_model model = {RHS("f[0] = 1; f[1] = y[0] > p[0] && y[0] < p[0] + 1.5;"),
+                              NULL,
+                              {.n_states = 2, .n_params = 1}};
+    const double y0[2] = {0};
+    double starts[SYSTEMS];
+    for (int i = 0; i < SYSTEMS; i++)
+        starts[i] = 1 + 0.43 * i;
+    const psoda_batch batch = {.n_systems = SYSTEMS,
+                               .n_times = TIMES,
+                               .shared = {.y0 = y0, .times = test_even_times(0, TIMES, TIMES)},
+                               .per_system = {.params = starts}};
+    const test_result result = test_solve(test_open(&model), batch, defaults);
+    for (size_t i = 0; i < SYSTEMS; i++)
+        assert_row("pulse", &result, i, TIMES - 1, (double[]){TIMES, 1.5}, (test_margin){1e-3, 0});
 }
 END_TEST
 
@@ -184,6 +204,7 @@ Suite *test_suite(void)
     test_add(suite, inputs_are_not_written, EACH_FORM);
     test_add_loop(suite, outputs_of_an_autonomous_model_cost_no_steps, EACH_FORM, 2);
     test_add(suite, steps_follow_the_outputs_if_the_model_may_use_t, EACH_FORM);
+    test_add(suite, a_pulse_timed_by_a_state_is_not_stepped_over, EACH_FORM);
     test_add_loop(suite, model_is_not_called_outside_the_span, EACH_FORM, 2);
     if (!test_on_gpu())
         test_add(suite, no_call_outside_the_span_aborts, LSODA_OPAQUE | ONESTEP_SUPPLIED);

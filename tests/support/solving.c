@@ -24,7 +24,8 @@ psoda_model *test_read_model(const test_model *model)
                                         .n_params = options.n_params,
                                         .n_roots = options.n_roots,
                                         .n_observables = options.n_observables,
-                                        .storage = options.storage};
+                                        .storage = options.storage,
+                                        .autonomous = options.autonomous};
     options.opaque = variant->opaque;
     if (options.storage == PSODA_STORAGE_DEFAULT)
         options.storage = test_storage();

@@ -7,7 +7,7 @@
 typedef struct {
     const char *rhs;
     const char *jacobian;        /* for the supplied variants */
-    psoda_model_options options; /* the variant sets opaque; a graph gets none of the hints */
+    psoda_model_options options; /* the variant sets opaque; a graph gets no band or pattern */
 } test_model;
 
 typedef struct {

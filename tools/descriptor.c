@@ -53,13 +53,12 @@ static void print_info(FILE *file, const psoda_model_info *info)
     }
 }
 
-void print_descriptor(FILE *file, const char *name, const psoda_model_info *info,
-                      const variant_list *cpu, const variant_list *gpu)
+void print_descriptor(FILE *file, const char *opening, const char *name,
+                      const psoda_model_info *info, const variant_list *cpu,
+                      const variant_list *gpu)
 {
     fputs(BANNER, file);
-    /* It has to see math.h first. */
-    if (info->opaque_reason)
-        fputs("#include \"dialect/before_unit.h\"\n", file);
+    fputs(opening, file);
     fprintf(file, "#include \"kernels/model.h\"\n#include \"include/%s_model.h\"\n%s\n", name,
             gpu->count ? "#include \"gpu_image.h\"\n" : "");
     for (size_t k = 0; k < cpu->count; k++)

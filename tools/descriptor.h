@@ -17,8 +17,9 @@ typedef struct {
 void print_model_header(FILE *file, const char *name);
 
 /* Defines <name>_model. The CPU unit follows it in the same file. */
-void print_descriptor(FILE *file, const char *name, const psoda_model_info *info,
-                      const variant_list *cpu, const variant_list *gpu);
+void print_descriptor(FILE *file, const char *opening, const char *name,
+                      const psoda_model_info *info, const variant_list *cpu,
+                      const variant_list *gpu);
 
 /* Marks an opaque model's rhs and jacobian as device functions. */
 void print_gpu_unit(FILE *file, const char *unit);

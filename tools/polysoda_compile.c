@@ -81,7 +81,7 @@ static psoda_status write_unit(const tool_arguments *arguments, const psoda_equa
             open_output(arguments->output, device == PSODA_DEVICE_CPU ? "cpu.c" : "gpu.cu");
         if (file && device == PSODA_DEVICE_CPU) {
             const variant_list gpu = variants_for(arguments, info, PSODA_DEVICE_CUDA);
-            print_descriptor(file, arguments->name, info, &list, &gpu);
+            print_descriptor(file, source.opening, arguments->name, info, &list, &gpu);
             fputs(source.text, file);
         } else if (file) {
             print_gpu_unit(file, source.text);

@@ -54,7 +54,8 @@ static bool find_routine(const c_name *name, routine *found)
             return true;
     }
     *found = (routine){.kind = INEXACT, .operand = C_DOUBLE, .result = C_DOUBLE};
-    if (psoda_c_is_listed(name->text, " fma j0 j1 jn y0 y1 yn logb nextafter modf frexp nan "))
+    if (psoda_c_is_listed(name->text,
+                          " fma j0 j1 jn y0 y1 yn logb nextafter modf frexp nan sincos exp10 "))
         return true;
     psoda_op op = PSODA_OP_COUNT;
     found->arity = psoda_op_named(name->text, &op);

@@ -10,6 +10,9 @@
 #include "runtime/compile/headers.h"
 
 #define USER_MARK "\n#line 1 \""
+#define OPENING "#include \"dialect/before_unit.h\"\n"
+/* The solver includes math.h before the source can ask it for sincos and the like. */
+#define GNU_OPENING "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n" OPENING
 #define BLANKS " \t"
 
 enum { QUOTED_WIDTH = 160 };
@@ -80,32 +83,33 @@ static char *wrap_user_source(const char *unit, const char *mark, psoda_source *
     source->user_text = strchrnul(mark + 1, '\n');
     source->user_text += *source->user_text == '\n';
     source->self_contained = !includes_own_files(source->user_text);
+    source->opening = strstr(source->user_text, "define _GNU_SOURCE") ? GNU_OPENING : OPENING;
 
     char *text = NULL;
     /* Two newlines, in case the source ends in a backslash. */
-    const int length =
-        asprintf(&text,
-                 "#include \"dialect/before_unit.h\"\n%.*s\n"
-                 "#define PSODA_SOURCE_HAS_JACOBIAN %d\n"
-                 "#define PSODA_SOURCE_HAS_ROOTS %d\n"
-                 "#define PSODA_SOURCE_HAS_ON_ROOT %d\n"
-                 "#define PSODA_SOURCE_HAS_OBSERVE %d\n"
-                 "#define PSODA_SOURCE_TAKES_SIZE %d\n"
-                 "#define PSODA_SOURCE_HAS_SIZED_JACOBIAN %d\n"
-                 "#include \"dialect/before_source.h\"%s\n\n"
-                 "#include \"dialect/after_source.h\"\n",
-                 (int)(mark - unit), unit, defines(unit, mark, "#define PSODA_PLAIN_JACOBIAN"),
-                 defines(unit, mark, "#define PSODA_PLAIN_ROOTS"),
-                 defines(unit, mark, "#define PSODA_PLAIN_ON_ROOT"),
-                 defines(unit, mark, "#define PSODA_PLAIN_OBSERVE"),
-                 defines(unit, mark, "#define PSODA_RHS_FUNCTION"),
-                 defines(unit, mark, "#define PSODA_JACOBIAN_FUNCTION"), mark);
+    const int length = asprintf(&text,
+                                "%s%.*s\n"
+                                "#define PSODA_SOURCE_HAS_JACOBIAN %d\n"
+                                "#define PSODA_SOURCE_HAS_ROOTS %d\n"
+                                "#define PSODA_SOURCE_HAS_ON_ROOT %d\n"
+                                "#define PSODA_SOURCE_HAS_OBSERVE %d\n"
+                                "#define PSODA_SOURCE_TAKES_SIZE %d\n"
+                                "#define PSODA_SOURCE_HAS_SIZED_JACOBIAN %d\n"
+                                "#include \"dialect/before_source.h\"%s\n\n"
+                                "#include \"dialect/after_source.h\"\n",
+                                source->opening, (int)(mark - unit), unit,
+                                defines(unit, mark, "#define PSODA_PLAIN_JACOBIAN"),
+                                defines(unit, mark, "#define PSODA_PLAIN_ROOTS"),
+                                defines(unit, mark, "#define PSODA_PLAIN_ON_ROOT"),
+                                defines(unit, mark, "#define PSODA_PLAIN_OBSERVE"),
+                                defines(unit, mark, "#define PSODA_RHS_FUNCTION"),
+                                defines(unit, mark, "#define PSODA_JACOBIAN_FUNCTION"), mark);
     return length < 0 ? NULL : text;
 }
 
 psoda_status psoda_prepare_source(const char *unit, psoda_source *source, psoda_error *error)
 {
-    *source = (psoda_source){.user_folder = {"."}, .self_contained = true};
+    *source = (psoda_source){.opening = "", .user_folder = {"."}, .self_contained = true};
     const char *mark = strstr(unit, USER_MARK);
     source->text = mark ? wrap_user_source(unit, mark, source) : strdup(unit);
     if (!source->text)

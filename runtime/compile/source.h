@@ -8,6 +8,7 @@
 
 typedef struct {
     char *text;
+    const char *opening;   /* the start of text, which must come before any system header */
     const char *user_text; /* points into the unit; NULL if it has no opaque model */
     psoda_path user_file;
     psoda_path user_folder;

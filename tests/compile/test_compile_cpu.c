@@ -32,6 +32,14 @@ START_TEST(math_needs_no_include)
 }
 END_TEST
 
+START_TEST(a_source_may_ask_for_gnu_functions)
+{
+    const char *source = "#define _GNU_SOURCE 1\n#include <math.h>\n" SIGNATURE
+                         "{ double s, c; sincos(y[0], &s, &c); f[0] = exp10(s * s + c * c); }";
+    ck_assert_double_eq_tol(evaluate_on_cpu("model.c", source), 10, 1e-13);
+}
+END_TEST
+
 START_TEST(an_error_quotes_the_source_and_not_a_file_of_that_name)
 {
     write_text("my model.c", "unrelated\nunrelated\nunrelated\n");
@@ -103,6 +111,7 @@ Suite *test_suite(void)
     TCase *tests = sandboxed_case("cc");
     tcase_add_test(tests, awkward_names_mean_what_their_author_meant);
     tcase_add_test(tests, math_needs_no_include);
+    tcase_add_test(tests, a_source_may_ask_for_gnu_functions);
     tcase_add_test(tests, an_error_quotes_the_source_and_not_a_file_of_that_name);
     tcase_add_test(tests, missing_functions_are_errors);
     tcase_add_loop_test(tests, a_missing_or_broken_compiler_says_what_to_install, 0, 2);

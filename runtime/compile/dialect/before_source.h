@@ -1,6 +1,9 @@
 /* Comes between the kernels and an opaque model's source. */
 #ifndef __CUDACC__
 
+/* It has had its effect, and the source may define it again. */
+#undef _GNU_SOURCE
+
 /* A variable takes a name of its own, so that it can stand beside the function in one object. */
 #define y0 psoda_users_y0
 #define y1 psoda_users_y1

@@ -157,18 +157,37 @@ static int side_of(psoda_pieces *pieces, int owner, psoda_line line)
     return SELECT(line.slope, side, line.offset);
 }
 
+/* floor(line) just beyond now, for a wave. It next crosses the nearest integer or a neighbour. */
+static int count_levels(psoda_pieces *pieces, int owner, psoda_line line)
+{
+    const psoda_node *wave = &pieces->model->nodes[line.wave];
+    const psoda_line phase = pieces->lines[wave->operands[0]];
+    const int angle = NODE(ADD, NODE(MULTIPLY, phase.slope, pieces->now), phase.offset);
+    const int swing = NODE(MULTIPLY, line.slope, psoda_piece_node(pieces, wave->op, angle, 0));
+    const int nearest = NODE(RINT, NODE(ADD, swing, line.offset), 0);
+    int count = NODE(SUBTRACT, nearest, NUMBER(2.0));
+    for (int k = -1; k <= 1; k++) {
+        const psoda_line level = step(NODE(ADD, nearest, NUMBER(k)));
+        const int side = side_of(pieces, owner, combined(pieces, PSODA_OP_SUBTRACT, line, level));
+        count = NODE(ADD, count, NODE(GREATER_EQUAL, side, NUMBER(0.0)));
+    }
+    return count;
+}
+
 static psoda_line magnitude(psoda_pieces *pieces, int owner, psoda_line a)
 {
     const int side = side_of(pieces, owner, a);
     return scaled(pieces, PSODA_OP_MULTIPLY, a, NODE(COPYSIGN, NUMBER(1.0), side));
 }
 
-/* line / unit, rounded by op. Off the edges themselves, each kind of rounding is a floor. */
+/* line / unit, rounded by op. Off the edges themselves, each kind of rounding is a floor. A wave's
+ * unit is 1. */
 static int rounded(psoda_pieces *pieces, int owner, int op, psoda_line line, int unit)
 {
     if (op == PSODA_OP_ROUND || op == PSODA_OP_RINT)
         line.offset = NODE(ADD, line.offset, NODE(MULTIPLY, unit, NUMBER(0.5)));
-    const int count = count_units(pieces, owner, line, unit);
+    const int count =
+        line.wave ? count_levels(pieces, owner, line) : count_units(pieces, owner, line, unit);
     if (op == PSODA_OP_TRUNC)
         return NODE(ADD, count, NODE(LESS, count, NUMBER(0.0)));
     return op == PSODA_OP_CEIL ? NODE(ADD, count, NUMBER(1.0)) : count;
@@ -206,8 +225,6 @@ static psoda_line follow_unary(psoda_pieces *pieces, int owner, int op, psoda_li
     case PSODA_OP_TRUNC:
     case PSODA_OP_ROUND:
     case PSODA_OP_RINT:
-        if (a.wave)
-            return no_line;
         return step(SELECT(a.slope, rounded(pieces, owner, op, a, NUMBER(1.0)),
                            psoda_piece_node(pieces, op, a.offset, 0)));
     default:

@@ -53,6 +53,8 @@ static const struct {
     {"t > 1e-30", -1, 1, 1, {1e-30}},
     {"sin(M_PI * t / 12) > 0.5", 0, 27, 3, {2, 10, 26}},
     {"fmax(0, 1 - 2 * cos(M_PI * t / 3))", 0, 8, 3, {1, 5, 7}},
+    {"ceil(sin(M_PI * t / 12) / 2)", 1, 40, 3, {12, 24, 36}},
+    {"floor(2 * cos(M_PI * t / 6))", 1, 5, 3, {2, 3, 4}},
     {"sin(t) > p[0] || t > 7", 0, 99, 1, {7}},
     /* A train of pulses that is switched off has no more edges. */
     {"t < 30 && fmod(t, 24) < 1", 0, 1e9, 4, {1, 24, 25, 30}},
@@ -177,6 +179,8 @@ static psoda_expr random_step(psoda_graph *graph, int depth)
     const psoda_expr fixed = random_fixed(graph);
     if (kind == 1) {
         const psoda_expr wave = BINARY(PSODA_OP_MULTIPLY, UNARY(ONE_OF(waves), a), fixed);
+        if (draw(3) == 0)
+            return UNARY(ONE_OF(roundings), wave);
         return BINARY(ONE_OF(tests), wave, psoda_graph_constant(graph, 0.7));
     }
     const psoda_expr b = BINARY(PSODA_OP_ADD, random_line(graph, depth - 2), fixed);

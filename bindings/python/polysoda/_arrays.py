@@ -73,8 +73,8 @@ class Library:
     def dtype(self, name: str) -> Any:
         return name
 
-    def empty(self, *specs: Spec) -> list[Array]:
-        return [self.xp.empty(shape, dtype) for shape, dtype in specs]
+    def empty(self, specs: dict[str, Spec]) -> dict[str, Array]:
+        return {name: self.xp.empty(*spec) for name, spec in specs.items()}
 
     def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
         """One field of each row of bytes."""
@@ -125,8 +125,11 @@ class Torch(Library):
     def dtype(self, name: str) -> Any:
         return getattr(self.xp, name)
 
-    def empty(self, *specs: Spec) -> list[Array]:
-        return [self.xp.empty(x, dtype=self.dtype(name), device=self.device) for x, name in specs]
+    def empty(self, specs: dict[str, Spec]) -> dict[str, Array]:
+        return {
+            name: self.xp.empty(shape, dtype=self.dtype(dtype), device=self.device)
+            for name, (shape, dtype) in specs.items()
+        }
 
     def column(self, records: Array, dtype: str, index: int, convert: str) -> Array:
         return records.view(self.dtype(dtype))[..., index].to(self.dtype(convert))
@@ -160,13 +163,15 @@ class Jax(Library):
         return self.jax.device_put(array, self.device)
 
     def doubles(self, name: str, array: Array) -> Array:
-        if array.dtype.kind == "c":
-            raise _not_real(name, array.dtype)
-        return array if array.dtype == np.float64 else array.astype(np.float64)
+        if (dtype := array.dtype) is DOUBLE:
+            return array
+        if dtype.kind == "c":
+            raise _not_real(name, dtype)
+        return array.astype(np.float64)
 
-    def empty(self, *specs: Spec) -> Any:
+    def empty(self, specs: dict[str, Spec]) -> dict[str, Array]:
         # Arrays of JAX never change, but nothing else has seen these when the solver fills them.
-        return self.allocate(specs)
+        return dict(zip(specs, self.allocate(tuple(specs.values()))))
 
 
 NUMPY = Library()
@@ -188,10 +193,12 @@ def _of_torch(name: str, value: Any) -> Any:
     return _library(Torch, value.device)
 
 
+def _of_tracer(name: str, value: Any) -> Any:
+    raise ValueError(f"{name} is being traced; call solve outside jit, vmap and grad")
+
+
 def _of_jax(name: str, value: Any) -> Any:
-    if isinstance(value, sys.modules["jax"].core.Tracer):
-        raise ValueError(f"{name} is being traced; call solve outside jit, vmap and grad")  # noqa: TRY004
-    if len(devices := value.devices()) != 1:
+    if len(devices := value.sharding.device_set) != 1:
         raise ValueError(f"{name} is on several devices; solve each shard by itself")
     return _library(Jax, *devices)
 
@@ -211,8 +218,8 @@ def _finder(kind: type) -> Callable[[str, Any], Library]:
     for module, base, find in (
         ("cupy", "ndarray", _of_cupy),
         ("torch", "Tensor", _of_torch),
+        ("jax.core", "Tracer", _of_tracer),
         ("jax", "Array", _of_jax),
-        ("jax.core", "Tracer", _of_jax),
     ):
         if issubclass(kind, getattr(sys.modules.get(module), base, ())):
             return find

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import NUMPY, Array, Jax, host_doubles, library_of
-from ._inputs import Batch, common_library
+from ._arrays import NUMPY, Array, Jax, library_of
+from ._inputs import Batch, common_library, one_row
 from ._model import Model, RootRule
-from ._options import place, solver_options, whole
+from ._options import DEFAULT_RTOL, StepOptions, add_numbers, place, solver_options, whole
 from ._result import Outcomes
 from ._solve import FailureWarning
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Counts(NamedTuple):
@@ -44,7 +47,7 @@ class Stepper:
         model: Model,
         like: Array,
         *,
-        rtol: Array = 1e-6,
+        rtol: Array = DEFAULT_RTOL,
         atol: Array = None,
         method: str = "auto",
         hints: bool = True,
@@ -52,14 +55,7 @@ class Stepper:
         callers_scratch: bool = False,
         nonnegative: Sequence[str | int] | None = None,
         root_rules: Sequence[RootRule] | RootRule | None = None,
-        first_step: float | None = None,
-        min_step: float | None = None,
-        max_step: float | None = None,
-        max_steps: int | None = None,
-        max_adams_order: int | None = None,
-        max_bdf_order: int | None = None,
-        threads: int | None = None,
-        launch_attempts: int | None = None,
+        **options: Unpack[StepOptions],
     ) -> None:
         library = self._library = library_of("like", like)
         if isinstance(library, Jax):
@@ -69,23 +65,9 @@ class Stepper:
         if model.root_names and not self._continues:
             raise ValueError("an SBML model's events would start afresh in each call; use solve")
         self.model, self.max_cells = model, len(like)
-        call = solver_options(
-            model,
-            method,
-            rtol,
-            atol,
-            nonnegative,
-            root_rules,
-            first_step=first_step,
-            min_step=min_step,
-            max_step=max_step,
-            max_steps=whole(max_steps),
-            max_adams_order=max_adams_order,
-            max_bdf_order=max_bdf_order,
-            threads=threads,
-            launch_attempts=launch_attempts,
-            n_systems=self.max_cells,
-        )
+        call = solver_options(model, method, rtol, atol, nonnegative, root_rules)
+        add_numbers(call, "Stepper", StepOptions, options)
+        call["n_systems"] = self.max_cells
         call["device"], call["cuda_index"], _ = place("auto", library)
         self._handle = _core.Stepper(model._handle, call, bool(pauses), bool(callers_scratch))
         facts = self._handle.describe()
@@ -96,17 +78,17 @@ class Stepper:
             self._outcomes = self._zeros(_core.OUTCOME_BYTES)
             self.hints = self._zeros(_core.HINT_BYTES) if hints else None
             self._records = self._zeros(8 * record_length) if pauses else None
-            self._params = None if model.params is None else library.from_numpy(model.params)
+            self._params = None if model._params is None else library.from_numpy(model._params)
 
     def _zeros(self, bytes_each: int) -> Array:
-        (array,) = self._library.empty(((self.max_cells, bytes_each), "uint8"))
+        array = self._library.empty({"bytes": ((self.max_cells, bytes_each), "uint8")})["bytes"]
         array[...] = 0
         return array
 
     def _checked(self, name: str, array: Array, dtype: str, *shapes: tuple[int, ...]) -> Array:
         """An array that is used where it is, since a copy could not be captured or written."""
         library = self._library
-        if library_of(name, array) is not library or not hasattr(array, "dtype"):
+        if library_of(name, array) is not library or not hasattr(array, "__dlpack__"):
             raise ValueError(f"{name} must be an array of the stepper's library, on its device")
         if array.dtype != library.dtype(dtype) or array.shape not in shapes:
             raise ValueError(
@@ -123,8 +105,9 @@ class Stepper:
             if self._params is None and count > 0:
                 raise ValueError("params is missing, and the model has no default for it")
             return self._params
-        if library_of("params", params) is NUMPY and np.ndim(params) == 1:
-            params = self._library.from_numpy(host_doubles("params", params))
+        if library_of("params", params) is NUMPY and np.ndim(params) < 2:
+            row = one_row("params", params, self.model.param_names, self.model._params)
+            params = self._library.from_numpy(row)
         return self._checked("params", params, "float64", (count,), (n_cells, count))
 
     def advance(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -25,6 +25,7 @@ BRANCH = """Python cannot branch on t, y or p, which have no values while the mo
 NUMBER = """t, y and p have no values while the model is traced, so they cannot become numbers.
     math.sin(x)          ->  np.sin(x)
     float(x), int(x)     ->  x, np.trunc(x)
+    spline(x)            ->  np.interp(x, knots, spline(knots))
     table[int(x)]        ->  np.interp(x, knots, table)
     an array of floats   ->  np.zeros_like(y), or a list, to hold expressions"""
 
@@ -95,6 +96,12 @@ class Expr:
     def __abs__(self) -> Expr:
         return self.graph.apply("fabs", self)
 
+    def __round__(self, digits: int = 0) -> Expr:
+        return self.graph.apply("rint", self * 10.0**digits) / 10.0**digits
+
+    def __divmod__(self, other: Operand) -> tuple[Expr, Expr]:
+        return self // other, self % other
+
     def __invert__(self) -> Expr:
         return _apply_rule(self.graph, "invert", self)
 
@@ -150,11 +157,22 @@ class ExprArray(np.ndarray[Any, Any]):
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
         return _apply_function(function, args, options)
 
+    names: Sequence[str] = ()  # of the elements of y or p itself
+
+    def _index(self, key: Any) -> Any:
+        if not isinstance(key, str):
+            return _checked_index(key)
+        if key not in self.names:
+            raise TraceError(
+                f"{key!r} is not among the names here: {', '.join(self.names) or 'none'}"
+            )
+        return self.names.index(key)
+
     def __getitem__(self, key: Any) -> Any:
-        return super().__getitem__(_checked_index(key))
+        return super().__getitem__(self._index(key))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        super().__setitem__(_checked_index(key), value)
+        super().__setitem__(self._index(key), value)
 
     def astype(self, dtype: Any, *args: Any, **options: Any) -> Any:
         if np.dtype(dtype) == np.float64:
@@ -237,9 +255,11 @@ def _apply_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, A
     if graph is None:
         result = _call_on_numbers(getattr(ufunc, method), inputs, options)
     elif ufunc is np.matmul:
-        result = symbolic(rules.matmul(*map(_objects, inputs)))
+        result = symbolic(rules.matmul(*map(_objects, _not_all_truths(inputs))))
     else:
-        options.pop("dtype", None)
+        truncates = np.dtype(options.pop("dtype", float)).kind in "iu"
+        if truncates and not _are_truths(inputs[0]):
+            raise TraceError(NUMBER)
         if method != "__call__" and ufunc.__name__ in ("add", "logical_or", "logical_and"):
             inputs = (_as_numbers(ufunc.__name__, inputs[0]), *inputs[1:])
         each = getattr(_elementwise(graph, ufunc), method)
@@ -249,6 +269,16 @@ def _apply_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, A
         return result
     out[...] = result
     return out
+
+
+def _are_truths(values: Any) -> bool:
+    return all(isinstance(x, (Truth, bool, np.bool_)) for x in _objects(values).flat)
+
+
+def _not_all_truths(factors: Any) -> Any:
+    if all(map(_are_truths, factors)):
+        raise TraceError(SUM_OF_TRUTHS)
+    return factors
 
 
 def _as_numbers(reduction: str, values: Any) -> Any:
@@ -269,9 +299,10 @@ def _apply_function(function: Any, args: Any, options: dict[str, Any]) -> Any:
     graph = _graph_of([*args, *options.values()])
     name = function.__name__
     if name in rules.FUNCTIONS and graph is not None:
+        if name == "dot":
+            _not_all_truths(args)
         args, options = _converted((args, options), lambda value: symbolic(_objects(value)))
-        if (result := rules.FUNCTIONS[name](graph, *args, **options)) is not NotImplemented:
-            return symbolic(result)
+        return symbolic(rules.FUNCTIONS[name](graph, *args, **options))
     if (
         graph is None
         and (result := _call_on_numbers(function, args, options)) is not NotImplemented

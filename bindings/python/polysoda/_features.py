@@ -37,7 +37,7 @@ def add_times(batch: Batch, t_eval: Any, time_counts: Any) -> Array:
 
 def _runs_backwards(batch: Batch) -> Array:
     given = batch.shared | batch.per_system
-    times, t0 = given["times"], host_doubles("t0", given["t0"])
+    times, t0 = given["times"], host_doubles("t0", given.get("t0", 0.0))
     if batch.time_counts is None:
         last = host_doubles("t_eval", times[..., -1:])[..., 0]
     else:

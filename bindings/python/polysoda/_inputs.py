@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._arrays import NUMPY, PLAIN, Array, Library, Spec, host_doubles, library_of
+from ._labels import by_name
 
 
 def common_library(inputs: Iterable[tuple[str, Any]]) -> Library:
@@ -16,7 +18,7 @@ def common_library(inputs: Iterable[tuple[str, Any]]) -> Library:
     for name, value in inputs:
         if type(value) in PLAIN:
             continue
-        if isinstance(value, Mapping):
+        if type(value) is dict:
             library = common_library((f"{name}[{key!r}]", item) for key, item in value.items())
         else:
             library = library_of(name, value)
@@ -35,14 +37,15 @@ class Batch:
     An input with one row is shared by all systems, and is kept on the host.
     """
 
+    time_counts: Array = None  # on the host
+    n_systems = 1
+    _counted_from: tuple[str, tuple[int, ...]] | None = None
+
     def __init__(self, memory: Library) -> None:
         self.memory = memory
         self.shared: dict[str, Any] = {}
         self.per_system: dict[str, Array] = {}
         self.outputs: dict[str, Spec] = {}
-        self.time_counts: Array = None  # on the host
-        self.n_systems = 1
-        self._counted_from: tuple[str, tuple[int, ...]] | None = None
 
     def count(self, name: str, shape: tuple[int, ...]) -> None:
         if self._counted_from and shape[0] != self.n_systems:
@@ -58,9 +61,9 @@ class Batch:
         memory = self.memory
         native = memory is not NUMPY and library_of(name, value) is memory
         array = value if native else host_doubles(name, value)
-        shape = tuple(array.shape)
-        if len(shape) != row_axes + 1:
+        if array.ndim != row_axes + 1:
             return host_doubles(name, array) if native else array
+        shape = tuple(array.shape)
         if shape[0] == 1:
             return host_doubles(name, array).reshape(shape[1:])
         self.count(name, shape)
@@ -83,26 +86,26 @@ class Batch:
     def add_rows(self, field: str, name: str, value: Any, length: int | None) -> Array:
         """One row for each system, of that length if one is given."""
         array = self._doubles(name, value, 1)
-        if array.ndim == 0:
+        if (axes := array.ndim) == 0:
             array = array.reshape(1)
-        if array.ndim > 2 or length not in (None, array.shape[-1]):
+        if axes > 2 or (length is not None and length != array.shape[-1]):
             needed = "times" if length is None else length
             raise ValueError(
                 f"{name} has shape {tuple(np.shape(value))}; "
                 f"it needs ({needed},) or (systems, {needed})"
             )
-        (self.per_system if array.ndim == 2 else self.shared)[field] = array
+        (self.per_system if axes == 2 else self.shared)[field] = array
         return array
 
     def add_named_rows(
         self, name: str, value: Any, length: int, names: Sequence[str] | None, default: Any
     ) -> Array:
-        """As add_rows; the value may also be None for the default, or columns by name."""
+        """As add_rows; the value may also be None for the default, or a dict of columns."""
         if value is None:
             if default is None and length > 0:
                 raise ValueError(f"{name} is missing, and the model has no default for it")
             value = default if length > 0 else np.empty(0)
-        elif type(value) not in PLAIN and has_named_columns(value, names):
+        elif type(value) is dict:
             value = self._stack(name, value, names or (), default)
         return self.add_rows(name, name, value, length)
 
@@ -127,12 +130,13 @@ class Batch:
         return memory.xp.stack([memory.xp.broadcast_to(x, (self.n_systems,)) for x in placed], 1)
 
 
-def has_named_columns(value: Any, names: Sequence[str] | None) -> bool:
-    """A dict, or a pandas table with labels that could be the model's names."""
-    if isinstance(value, Mapping):
-        return True
-    return (
-        bool(names)
-        and hasattr(value, "items")
-        and any(isinstance(k, str) for k, _ in value.items())
-    )
+def one_row(
+    name: str, value: Any, names: Sequence[str] | None, default: Any
+) -> NDArray[np.float64]:
+    """On the host, with labelled values put in the order of the names. The caller checks its shape."""
+    value = by_name(value, names)
+    if type(value) is not dict:
+        return host_doubles(name, value)
+    names = names or ()
+    rest = None if default is None else np.resize(default, len(names))
+    return np.asarray(Batch(NUMPY).add_named_rows(name, value, len(names), names, rest))

@@ -9,14 +9,16 @@ import enum
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _graph, _tracing
-from ._arrays import Array, host_doubles
+from ._arrays import Array
 from ._graph import Graph
+from ._inputs import one_row
+from ._labels import by_name, checked_names, count_of, index_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 DEFAULT_ATOL = 1e-9
 
 Choice = TypeVar("Choice", bound=enum.Enum)
+Values: TypeAlias = "ArrayLike | Mapping[str, float]"
 
 
 def choose(name: str, choices: type[Choice], value: str) -> Choice:
@@ -71,8 +74,8 @@ class ModelOptions(TypedDict, total=False):
     param_names: Sequence[str] | None
     observable_names: Sequence[str] | None
     root_rules: Sequence[RootRule] | RootRule | None
-    y0: ArrayLike | None  # defaults for solve
-    params: ArrayLike | None
+    y0: Values | None  # defaults for solve; a dict's keys may serve as the names
+    params: Values | None
     storage: str | None  # where a GPU thread keeps its arrays: "auto", "local" or "strided"
 
 
@@ -116,37 +119,19 @@ def _address(name: str, pointer: Any) -> int:
     raise ValueError(f"{name} must be a ctypes pointer or an address, not {pointer!r}")
 
 
-def _names(what: str, names: Sequence[str] | None, count: int) -> tuple[str, ...] | None:
-    if names is None:
-        return None
-    if isinstance(names, str) or not all(isinstance(name, str) for name in names):
-        raise ValueError(f"{what} must be a list of strings, not {names!r}")
-    if len(names) != count or len(set(names)) != count:
-        raise ValueError(f"{what} must hold {count} different names, not {list(names)}")
-    return tuple(names)
-
-
-def _default(what: str, values: ArrayLike | None, count: int) -> NDArray[np.float64] | None:
+def _default(
+    what: str, values: Values | None, names: Sequence[str] | None, count: int
+) -> NDArray[np.float64] | None:
     if values is None:
         return None
-    array = np.array(host_doubles(what, values), ndmin=1)
+    array = np.array(one_row(what, values, names, None), ndmin=1)
     if array.shape != (count,):
         raise ValueError(f"the default {what} has shape {array.shape}; the model needs ({count},)")
     return array
 
 
-def _index(what: str, key: str | int, names: Sequence[str], count: int) -> int:
-    if isinstance(key, str) and key and key in names:
-        return names.index(key)
-    if isinstance(key, (int, np.integer)) and not isinstance(key, bool) and 0 <= key < count:
-        return int(key)
-    named = f" or one of {', '.join(filter(None, names))}" if any(names) else ""
-    raise ValueError(f"there is no {what} {key!r}; use an index from 0 and below {count}{named}")
-
-
-def _count(count: int | None, *described: Any) -> int | None:
-    lengths = (int(np.size(values)) for values in described if values is not None)
-    return next(lengths, None) if count is None else count
+def _read_only(array: NDArray[np.float64] | None) -> NDArray[np.float64] | None:
+    return None if array is None else np.broadcast_to(array, array.shape)
 
 
 class Model:
@@ -158,6 +143,7 @@ class Model:
 
     atol: Array = DEFAULT_ATOL  # what solve uses if it is given none
     root_names: tuple[str, ...] | None = None  # of an SBML model's events and constraints
+    _event_columns: Sequence[int] = ()  # _extra_columns, if there is no schedule
 
     def __init__(
         self,
@@ -187,16 +173,33 @@ class Model:
         facts = self._handle.describe()
         self.info = ModelInfo(**{key: getattr(x, "name", x) for key, x in facts.items()})
         self.n_states, self.n_params = self.info.n_states, self.info.n_params
-        self.state_names = _names("state_names", options.get("state_names"), self.n_states)
-        self.param_names = _names("param_names", options.get("param_names"), self.n_params)
+        y0, params = options.get("y0"), options.get("params")
+        self.state_names = checked_names(
+            "state_names", options.get("state_names"), self.n_states, y0
+        )
+        self.param_names = checked_names(
+            "param_names", options.get("param_names"), self.n_params, params
+        )
         self.n_roots, self.n_observables = self.info.n_roots, self.info.n_observables
-        self.observable_names = _names(
+        self.observable_names = checked_names(
             "observable_names", options.get("observable_names"), self.n_observables
         )
+        for name in set(self.state_names or ()).intersection(self.observable_names or ()):
+            raise ValueError(f"{name!r} is the name of both a state and an observable")
         rules = options.get("root_rules")
         self.root_rules = None if rules is None else rules_for(rules, self.n_roots)
-        self.y0 = _default("y0", options.get("y0"), self.n_states)
-        self.params = _default("params", options.get("params"), self.n_params)
+        self._y0 = _default("y0", y0, self.state_names, self.n_states)
+        self._params = _default("params", params, self.param_names, self.n_params)
+
+    @property
+    def y0(self) -> NDArray[np.float64] | None:
+        """The default initial states, which cannot be changed; pass a changed copy to solve."""
+        return _read_only(self._y0)
+
+    @property
+    def params(self) -> NDArray[np.float64] | None:
+        """The default parameters, which cannot be changed; pass a changed copy to solve."""
+        return _read_only(self._params)
 
     @classmethod
     def from_c(
@@ -276,16 +279,22 @@ class Model:
     ) -> Self:
         """From function(t, y, p), which returns dy/dt. It is called once, with expressions.
 
-        The sizes may be left to the names or the default values. roots(t, y, p) and
-        observe(t, y, p) return root functions and derived quantities. on_root(t, y, p, fired)
-        assigns to elements of y and p; fired[k] tells whether root k acts.
+        The sizes may be left to the names or the default values, and p["k"] picks by name.
+        roots(t, y, p) and observe(t, y, p) return root functions and derived quantities.
+        on_root(t, y, p, fired) assigns to elements of y and p; fired[k] tells whether root k acts.
         """
-        n_states = _count(n_states, options.get("state_names"), options.get("y0"))
-        n_params = _count(n_params, options.get("param_names"), options.get("params"))
+        n_states = count_of(n_states, options.get("state_names"), options.get("y0"))
+        n_params = count_of(n_params, options.get("param_names"), options.get("params"))
         if n_states is None:
             raise ValueError("the number of states is unknown; give n_states, state_names or y0")
         graph = Graph(n_states, n_params or 0)
-        _tracing.trace(graph, function, roots, on_root, observe)
+        states = checked_names(
+            "state_names", options.get("state_names"), n_states, options.get("y0")
+        )
+        params = checked_names(
+            "param_names", options.get("param_names"), graph.n_params, options.get("params")
+        )
+        _tracing.trace(graph, (states or (), params or ()), function, roots, on_root, observe)
         return cls.from_graph(graph, **options)
 
     @staticmethod
@@ -337,7 +346,7 @@ class Model:
 
     def _initial_values(self, y0: Any, params: Any, t0: Any) -> tuple[Any, Any]:
         """solve's y0 and params. A subclass may compute the one from the other."""
-        return y0, params
+        return by_name(y0, self.state_names), by_name(params, self.param_names)
 
     def _computed_at_start(self) -> list[tuple[str, int]]:
         """The entries of y0 and params that _initial_values computes."""
@@ -363,15 +372,15 @@ class Model:
         return result[quantity]
 
     def _state_index(self, key: str | int) -> int:
-        return _index("state", key, self.state_names or (), self.n_states)
+        return index_of("state", key, self.state_names or (), self.n_states)
 
     def _param_index(self, key: str | int) -> int:
-        return _index("parameter", key, self.param_names or (), self.n_params)
+        return index_of("parameter", key, self.param_names or (), self.n_params)
 
     def _quantity_index(self, key: str | int) -> int:
         """Observables follow the states."""
         count = self.n_states + self.n_observables
-        return _index("state or observable", key, self._quantity_names(), count)
+        return index_of("state or observable", key, self._quantity_names(), count)
 
     def _quantity_names(self) -> tuple[str, ...]:
         """Empty for a quantity that has none."""

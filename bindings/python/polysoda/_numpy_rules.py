@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable
@@ -13,6 +14,8 @@ import numpy as np
 if TYPE_CHECKING:
     from ._expressions import Expr
     from ._graph import Graph
+
+LARGEST_MATRIX = 32  # that depends on t, y or p, and is to be inverted
 
 SAME_NAME = (
     *("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "erf", "erfc"),
@@ -102,6 +105,8 @@ UFUNCS: dict[str, Callable[..., Expr]] = {
     "isinf": lambda graph, x: abs(x) == math.inf,
     "isfinite": lambda graph, x: abs(x) < math.inf,
     "expit": lambda graph, x: 1 / (1 + graph.apply("exp", -x)),
+    "logit": lambda graph, x: graph.apply("log", x / (1 - x)),
+    "exprel": lambda graph, x: graph.select(x, graph.apply("expm1", x) / x, 1),
     "logical_xor": lambda graph, a, b: ~a != ~b,
     "bitwise_xor": lambda graph, a, b: ~a != ~b,
     "clip": lambda graph, x, low, high: _minimum(graph, _maximum(graph, x, low), high),
@@ -175,16 +180,65 @@ def _interp(graph: Graph, x: Any, xp: Any, fp: Any, left: Any = None, right: Any
 
 
 def _norm(graph: Graph, x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
-    if ord is not None and not (ord == 2 and (np.ndim(x) == 1 or isinstance(axis, int))):
-        raise ValueError("only the Euclidean np.linalg.norm can be traced; write this one out")
-    return np.sqrt(np.sum(np.square(x), axis=axis, keepdims=keepdims))
+    is_vector = np.ndim(x) == 1 or isinstance(axis, int)
+    if ord is None or (is_vector and ord == 2):
+        return np.sqrt(np.sum(np.square(x), axis=axis, keepdims=keepdims))
+    if not is_vector or ord not in (1, math.inf):
+        raise ValueError(f"this np.linalg.norm of order {ord!r} cannot be traced; write it out")
+    return (np.sum if ord == 1 else np.max)(np.abs(x), axis=axis, keepdims=keepdims)
+
+
+def _piecewise(graph: Graph, x: Any, condlist: Any, funclist: Any, *args: Any, **named: Any) -> Any:
+    """Later conditions win, and one more function than conditions serves for the rest."""
+    if not isinstance(condlist, (list, tuple)) and np.ndim(condlist) <= np.ndim(x):
+        condlist = [condlist]
+    if len(funclist) - len(condlist) not in (0, 1):
+        raise ValueError(f"np.piecewise has {len(condlist)} conditions and {len(funclist)} pieces")
+    pieces = [f(x, *args, **named) if callable(f) else f for f in funclist]
+    rest = np.full(np.shape(x), pieces.pop() if len(pieces) > len(condlist) else 0.0, dtype=object)
+    return _select(graph, condlist[::-1], pieces[::-1], rest)
+
+
+def _eliminate(graph: Graph, a: Any, b: Any) -> tuple[Any, Any, Expr]:
+    """Makes a upper triangular, exchanging rows by the values at run time. Also gives the sign."""
+    a, b = np.asarray(a, dtype=object), np.asarray(b, dtype=object)
+    if a.ndim != 2 or b.ndim != 2 or not len(a) == len(a.T) == len(b):
+        raise ValueError(
+            f"np.linalg needs one square matrix and a fitting right side, not {a.shape}"
+        )
+    n, sign = len(a), graph.expr(1.0)
+    if n > LARGEST_MATRIX:
+        raise ValueError(f"np.linalg can be traced for up to {LARGEST_MATRIX} rows, not {n}")
+    rows = np.frompyfunc(graph.expr, 1, 1)(np.hstack([a, b]))
+    for k in range(n):
+        below = [i for i in range(k + 1, n) if rows[i, k].value != 0]
+        for i in below:
+            is_larger = abs(rows[i, k]) > abs(rows[k, k])
+            rows[[k, i], k:] = _where(graph, is_larger, rows[[i, k], k:], rows[[k, i], k:])
+            sign = graph.select(is_larger, -sign, sign)
+        pivot = graph.select(rows[k, k], rows[k, k], 1.0)  # if it is 0, so is all below it
+        for i in below:
+            factor = rows[i, k] / pivot
+            for j in range(k + 1, rows.shape[1]):
+                if rows[k, j].value != 0:
+                    rows[i, j] -= factor * rows[k, j]
+    return rows[:, :n], rows[:, n:], sign
 
 
 def _solve(graph: Graph, a: Any, b: Any) -> Any:
-    if any(graph.expr(x).value is None for x in np.ravel(a)):
-        return NotImplemented  # pivoting needs values
-    inverse = np.linalg.inv(np.array(a, dtype=float))
-    return matmul(inverse.astype(object), np.asarray(b, dtype=object))
+    b = np.asarray(b, dtype=object)
+    if all(graph.expr(x).value is not None for x in np.asarray(a, dtype=object).flat):
+        return matmul(np.linalg.inv(np.array(a, dtype=float)).astype(object), b)
+    upper, x, _ = _eliminate(graph, a, b[:, None] if b.ndim == 1 else b)
+    for i, column in itertools.product(reversed(range(len(x))), range(x.shape[1])):
+        known = sum(u * y for u, y in zip(upper[i, i + 1 :], x[i + 1 :, column]) if u.value != 0)
+        x[i, column] = (x[i, column] - known) / upper[i, i]
+    return x.reshape(b.shape)
+
+
+def _determinant(graph: Graph, a: Any) -> Any:
+    upper, _, sign = _eliminate(graph, a, np.empty((len(a), 0)))
+    return math.prod(upper.diagonal(), start=sign)
 
 
 def _nan_to_num(
@@ -203,6 +257,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "select": _select,
     "interp": _interp,
     "norm": _norm,
+    "piecewise": _piecewise,
     "solve": _solve,
+    "inv": lambda graph, a: _solve(graph, a, np.eye(len(a))),
+    "det": _determinant,
     "nan_to_num": _nan_to_num,
 }

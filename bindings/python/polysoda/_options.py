@@ -4,21 +4,58 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypedDict
 
 import numpy as np
 
 from . import _core
-from ._arrays import NUMPY, Library, host_doubles
+from ._arrays import NUMPY, Library
+from ._inputs import one_row
 from ._model import Model, choose, rules_for
+
+DEFAULT_RTOL = 1e-6
+
+
+class StepOptions(TypedDict, total=False):
+    """Numbers that go to C as they are. solve describes them."""
+
+    first_step: float | None
+    min_step: float | None
+    max_step: float | None
+    max_steps: int | None
+    max_adams_order: int | None
+    max_bdf_order: int | None
+    threads: int | None
+    launch_attempts: int | None
+
+
+class SolveOptions(StepOptions, total=False):
+    steady_time: float | None
+    memory_limit: int | None
+
+
+def add_numbers(call: dict[str, Any], who: str, kind: Any, options: Mapping[str, Any]) -> None:
+    """kind is one of the two classes above."""
+    for name, value in options.items():
+        if name not in kind.__optional_keys__:
+            raise TypeError(f"{who} has no option {name!r}; see help(polysoda.{who})")
+        call[name] = whole(value)
 
 
 def solver_options(
-    model: Model, method: str, rtol: Any, atol: Any, nonnegative: Any, root_rules: Any, **call: Any
+    model: Model, method: str, rtol: Any, atol: Any, nonnegative: Any, root_rules: Any
 ) -> dict[str, Any]:
-    call["method"] = choose("method", _core.Method, method)
-    _add_tolerances(call, rtol, model.atol if atol is None else atol, model.n_states)
+    call: dict[str, Any] = {"method": choose("method", _core.Method, method)}
+    if atol is None:
+        atol = model.atol
+    if type(rtol) is float and type(atol) is float:
+        call["rtol"], call["atol"] = rtol, atol
+    else:
+        _add_tolerance(call, "rtol", one_row("rtol", rtol, model.state_names, DEFAULT_RTOL), model)
+        _add_tolerance(call, "atol", one_row("atol", atol, model.state_names, model.atol), model)
+    if call.get("rtol") == 0 and call.get("atol") == 0:  # in C that asks for the defaults
+        raise ValueError("rtol and atol are both 0, which no double can meet; raise either")
     if nonnegative is not None:
         add_indices(call, "nonnegative", nonnegative, model._state_index)
     if rules := model.root_rules if root_rules is None else rules_for(root_rules, model.n_roots):
@@ -49,20 +86,13 @@ def place(device: str, library: Library) -> tuple[_core.Device, int, Library]:
     return _core.Device.cuda, library.gpu, library
 
 
-def _add_tolerances(call: dict[str, Any], rtol: Any, atol: Any, n_states: int) -> None:
-    for name, value in (("rtol", rtol), ("atol", atol)):
-        if type(value) is float:
-            call[name] = value
-            continue
-        array = host_doubles(name, value)
-        if array.shape == ():
-            call[name] = float(array)
-        elif array.shape == (n_states,):
-            call[name + "s"] = array
-        else:
-            raise ValueError(f"{name} has shape {array.shape}; it needs () or ({n_states},)")
-    if call.get("rtol") == 0 and call.get("atol") == 0:  # in C that asks for the defaults
-        raise ValueError("rtol and atol are both 0, which no double can meet; raise either")
+def _add_tolerance(call: dict[str, Any], name: str, array: Any, model: Model) -> None:
+    if array.shape == ():
+        call[name] = float(array)
+    elif array.shape == (model.n_states,):
+        call[name + "s"] = array
+    else:
+        raise ValueError(f"{name} has shape {array.shape}; it needs () or ({model.n_states},)")
 
 
 def add_indices(

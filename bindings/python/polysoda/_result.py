@@ -128,7 +128,8 @@ class Result(Outcomes):
         self.model = model
         self.report = report
         self.t = t.copy() if t.ndim == 1 else t  # (times,) in NumPy, or (systems, times)
-        self.params = params  # (parameters,) in NumPy, or (systems, parameters); not a copy
+        # (parameters,) in NumPy, or (systems, parameters), which is not a copy.
+        self.params = params.copy() if params.ndim == 1 else params
         self.y = outputs["y"]
         self._extra_columns = extra_columns
         self.columns = columns  # the quantities in y: states, then observables, by index

@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core, _features
 from ._arrays import NUMPY, Array
 from ._inputs import Batch, common_library
 from ._model import Model, RootRule
-from ._options import add_indices, listed, place, solver_options, whole
+from ._options import (
+    DEFAULT_RTOL,
+    SolveOptions,
+    add_indices,
+    add_numbers,
+    listed,
+    place,
+    solver_options,
+    whole,
+)
 from ._progress import Bar
 from ._result import Report, Result, Summary
 from ._schedule import Change
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class FailureWarning(RuntimeWarning):
@@ -27,7 +39,7 @@ def solve(
     params: Array = None,
     *,
     t0: Array = 0.0,
-    rtol: Array = 1e-6,
+    rtol: Array = DEFAULT_RTOL,
     atol: Array = None,
     method: str = "auto",
     device: str = "auto",
@@ -36,30 +48,22 @@ def solve(
     nonnegative: Sequence[str | int] | None = None,
     root_rules: Sequence[RootRule] | RootRule | None = None,
     max_events: int | None = None,
-    steady_time: float | None = None,
     time_counts: Array = None,
     columns: Sequence[str | int] | None = None,
     summarise: Sequence[str | int] | None = None,
     final_y: bool = False,
     event_y: bool = False,
-    first_step: float | None = None,
-    min_step: float | None = None,
-    max_step: float | None = None,
-    max_steps: int | None = None,
-    max_adams_order: int | None = None,
-    max_bdf_order: int | None = None,
-    threads: int | None = None,
-    memory_limit: int | None = None,
-    launch_attempts: int | None = None,
     progress: bool | Callable[[int, int], object] | None = None,
+    **options: Unpack[SolveOptions],
 ) -> Result:
     """Integrates every system from t0, and returns the states at t_eval.
 
     y0, params, t_eval: one row for all systems, or a 2-D array with a row for each. y0 and params
-        may be dicts of columns by name, and default to the model's.
+        may be dicts or tables of columns by name, and default to the model's.
     t0: a number, or one for each system.
-    rtol, atol: each step's error in y[i] is kept under rtol |y[i]| + atol. A number, or one for
-        each state. atol is by default 1e-9, and less for an SBML model's small states.
+    rtol, atol: each step's error in y[i] is kept under rtol |y[i]| + atol. A number, one for
+        each state, or a dict by name. atol is by default 1e-9, and less for an SBML model's
+        small states.
     method: "auto", "lsoda" or "onestep".
     device: "auto", "cpu", "cuda" or "cuda:1". "auto" follows inputs that are on a GPU, and
         otherwise keeps a small batch on the CPU.
@@ -93,41 +97,27 @@ def solve(
     schedule = None if schedule is None else listed(schedule)
     y0, params = model._initial_values(y0, params, t0)
     library = common_library((("y0", y0), ("params", params), ("t_eval", t_eval), ("t0", t0)))
-    call = solver_options(
-        model,
-        method,
-        rtol,
-        atol,
-        nonnegative,
-        root_rules,
-        first_step=first_step,
-        min_step=min_step,
-        max_step=max_step,
-        max_steps=whole(max_steps),
-        max_adams_order=max_adams_order,
-        max_bdf_order=max_bdf_order,
-        steady_time=steady_time,
-        threads=threads,
-        memory_limit=whole(memory_limit),
-        launch_attempts=launch_attempts,
-    )
+    call = solver_options(model, method, rtol, atol, nonnegative, root_rules)
+    if options:
+        add_numbers(call, "solve", SolveOptions, options)
     call["device"], call["cuda_index"], memory = place(str(device), library)
     with library.scope():
         batch = Batch(memory)
-        batch.add_named_rows("y0", y0, model.n_states, model.state_names, model.y0)
+        batch.add_named_rows("y0", y0, model.n_states, model.state_names, model._y0)
         params = batch.add_named_rows(
-            "params", params, model.n_params, model.param_names, model.params
+            "params", params, model.n_params, model.param_names, model._params
         )
-        batch.add_scalars("t0", "t0", t0)
+        if type(t0) is not float or t0 != 0:
+            batch.add_scalars("t0", "t0", t0)
         times = _features.add_times(batch, t_eval, time_counts)
         if schedule or breakpoints is not None:
             _features.add_schedule(call, batch, model, schedule or [], breakpoints)
         if model.n_roots > 0:
             _features.add_events(call, batch, model, whole(max_events), event_y)
         call["n_times"] = times.shape[-1]
-        extra = model._extra_columns(
-            _features.scheduled_params(model, schedule) if schedule else ()
-        )
+        extra = model._event_columns
+        if schedule:
+            extra = model._extra_columns(_features.scheduled_params(model, schedule))
         chosen = _add_outputs(call, batch, model, columns, extra, summarise, final_y)
         outputs = _add_arrays(call, batch)
         report = _run(model, call, progress)
@@ -158,7 +148,7 @@ def _add_outputs(
             raise ValueError("columns is empty; name at least one state or observable")
     if summarise is not None:
         summarised = add_indices(call, "summarised", summarise, model._quantity_index)
-    if extra := [quantity for quantity in extra if quantity not in held]:
+    if extra and (extra := [quantity for quantity in extra if quantity not in held]):
         add_indices(call, "columns", [*held, *extra], model._quantity_index)
     batch.add_output("y", (call["n_times"], len(held) + len(extra)))
     batch.add_output("outcomes", (_core.OUTCOME_BYTES,), "uint8")
@@ -171,29 +161,26 @@ def _add_outputs(
 
 def _add_arrays(call: dict[str, Any], batch: Batch) -> dict[str, Array]:
     """Returns the outputs, which it allocates."""
-    memory = batch.memory
-    outputs = dict(zip(batch.outputs, memory.empty(*batch.outputs.values())))
-    arrays = dict(outputs)
-    for name, array in batch.per_system.items():
-        arrays["per_system." + name] = array
-    if batch.time_counts is not None:
-        arrays["time_counts"] = memory.from_numpy(batch.time_counts)
+    memory, inputs = batch.memory, batch.per_system
+    exported = outputs = memory.empty(batch.outputs)
+    counts = None if batch.time_counts is None else memory.from_numpy(batch.time_counts)
     if memory is not NUMPY:
         # Outputs wait too, since their memory may be recycled.
         stream = call["stream"] = memory.stream()
-        arrays = {name: memory.export(array, stream) for name, array in arrays.items()}
-    for name, array in batch.shared.items():
-        call["shared." + name] = array
-    call.update(arrays, n_systems=batch.n_systems)
+        inputs = {name: memory.export(array, stream) for name, array in inputs.items()}
+        exported = {name: memory.export(array, stream) for name, array in outputs.items()}
+        counts = None if counts is None else memory.export(counts, stream)
+    call["shared"], call["per_system"], call["outputs"] = batch.shared, inputs, exported
+    call["n_systems"], call["time_counts"] = batch.n_systems, counts
     return outputs
 
 
 def _run(model: Model, call: dict[str, Any], progress: Any) -> Report:
-    if callable(progress) or progress is False:
-        call["progress"] = progress or None
-        return Report(*_core.solve(model._handle, call))
-    bar = call["progress"] = Bar(always=bool(progress))
-    try:
-        return Report(*_core.solve(model._handle, call))
-    finally:
-        bar.erase()
+    if progress is None or (progress and not callable(progress)):
+        bar = call["progress"] = Bar(progress is not None)
+        try:
+            return Report._make(_core.solve(model._handle, call))
+        finally:
+            bar.erase()
+    call["progress"] = progress if callable(progress) else None
+    return Report._make(_core.solve(model._handle, call))

@@ -5,15 +5,16 @@ from __future__ import annotations
 import functools
 import inspect
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ._expressions import Expr, TraceError, symbolic
+from ._expressions import NUMBER, Expr, TraceError, symbolic
 from ._graph import Graph
 
 Function = Callable[..., Any]
+Names = tuple[Sequence[str], Sequence[str]]  # of the states, and of the parameters
 
 
 def _filled(create: Callable[..., Any]) -> Callable[..., Any]:
@@ -41,11 +42,13 @@ def _unset(create: Callable[..., Any]) -> Callable[..., Any]:
 
 # `dy = np.zeros(3); dy[0] = ...` needs an array that can hold expressions.
 CREATORS = {
-    **{name: _filled(getattr(np, name)) for name in ("zeros", "ones", "full", "eye", "identity")},
-    **{name: _filled(getattr(np, name)) for name in ("zeros_like", "ones_like", "full_like")},
-    **{name: _unset(getattr(np, name)) for name in ("empty", "empty_like")},
-    **{name: _collected(getattr(np, name)) for name in ("array", "asarray")},
+    **{id(f): _filled(f) for f in (np.zeros, np.ones, np.full, np.eye, np.identity)},
+    **{id(f): _filled(f) for f in (np.zeros_like, np.ones_like, np.full_like)},
+    **{id(f): _unset(f) for f in (np.empty, np.empty_like)},
+    **{id(f): _collected(f) for f in (np.array, np.asarray)},
 }
+# To these a list is not one array.
+TAKE_SEVERAL = ("block", "piecewise", "select")
 
 
 class _TakesLists:
@@ -55,27 +58,55 @@ class _TakesLists:
         self._function = function
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._function, name)
+        value = getattr(self._function, name)
+        return _TakesLists(value) if name in ("reduce", "accumulate", "outer") else value
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         return self._function(*map(self._as_array, args), **options)
 
-    @staticmethod
-    def _as_array(value: Any) -> Any:
-        items = value if isinstance(value, (list, tuple)) else ()
-        kinds = [isinstance(x, Expr) for x in items if isinstance(x, Expr) or np.isscalar(x)]
-        is_vector = any(kinds) and len(kinds) == len(items)
-        return symbolic(np.array(value, dtype=object)) if is_vector else value
+    def _as_array(self, value: Any) -> Any:
+        if not isinstance(value, (list, tuple)) or self._function.__name__ in TAKE_SEVERAL:
+            return value
+        try:
+            array = np.array(value, dtype=object)
+        except ValueError:  # arrays of unlike shapes
+            return value
+        is_regular = all(np.isscalar(x) for x in array.flat)
+        return (
+            symbolic(array)
+            if is_regular and any(isinstance(x, Expr) for x in array.flat)
+            else value
+        )
 
 
 class _TracingNumpy:
+    def __init__(self, module: types.ModuleType) -> None:
+        self._module = module
+
     def __getattr__(self, name: str) -> Any:
-        value = CREATORS.get(name) or getattr(np, name)
-        return _TakesLists(value) if isinstance(value, (np.ufunc, type(np.where))) else value
+        return _stand_in(getattr(self._module, name))
+
+
+def _stand_in(value: Any) -> Any:
+    """What a traced function sees in place of NumPy, or of a part of it."""
+    if value is np or value is np.linalg:
+        return _TracingNumpy(value)
+    value = CREATORS.get(id(value), value)
+    return _TakesLists(value) if isinstance(value, (np.ufunc, type(np.where))) else value
+
+
+def _uncompiled(value: Any) -> Any:
+    """The Python function behind one that Numba compiles."""
+    return (
+        value.py_func
+        if hasattr(type(value), "inspect_llvm") and hasattr(value, "py_func")
+        else value
+    )
 
 
 def _with_tracing_numpy(function: Any) -> Any:
     """A copy of the function, and of its module's helpers, whose NumPy has the CREATORS."""
+    function = _uncompiled(function)
     if isinstance(function, types.MethodType):
         return types.MethodType(_with_tracing_numpy(function.__func__), function.__self__)
     if isinstance(function, functools.partial):
@@ -86,17 +117,17 @@ def _with_tracing_numpy(function: Any) -> Any:
         is_python = isinstance(call, types.FunctionType)
         return types.MethodType(_with_tracing_numpy(call), function) if is_python else function
     scope: dict[str, Any] = dict(function.__globals__)
-    copies: dict[int, Any] = {id(getattr(np, name)): new for name, new in CREATORS.items()}
-    copies[id(np)] = _TracingNumpy()
+    copies: dict[int, Any] = {}
 
     def copy(value: Any) -> Any:
+        value = _uncompiled(value)
         if id(value) in copies:
             return copies[id(value)]
         if (
             not isinstance(value, types.FunctionType)
             or value.__globals__ is not function.__globals__
         ):
-            return value
+            return _stand_in(value)
         copies[id(value)] = value  # for a closure that refers to itself
         closure = value.__closure__ and tuple(map(copy_cell, value.__closure__))
         new = types.FunctionType(value.__code__, scope, None, value.__defaults__, closure)
@@ -122,10 +153,13 @@ def _takes(function: Callable[..., Any], count: int) -> bool:
     return True
 
 
-def _call(function: Function, graph: Graph, *more: Any) -> tuple[Any, Any, Any]:
+def _call(function: Function, graph: Graph, names: Names, *more: Any) -> tuple[Any, Any, Any]:
     """function(t, y, p, *more), or without p if there is none; and y and p as it left them."""
+    if not callable(function):
+        raise TraceError(f"{function!r} is not a function")
     y = _array(graph.state, graph.n_states)
     p = _array(graph.param, graph.n_params)
+    y.names, p.names = names
     arguments = [graph.time(), y, p, *more]
     if graph.n_params == 0 and _takes(function, len(arguments) - 1):
         del arguments[2]
@@ -141,10 +175,18 @@ def _call(function: Function, graph: Graph, *more: Any) -> tuple[Any, Any, Any]:
         sizes = f"y has {graph.n_states} values and p has {graph.n_params}"
         raise TraceError(f"{error}; {sizes}") from error
     except TypeError as error:
+        if list(inspect.signature(function).parameters)[1:2] == ["t"]:
+            raise TraceError(
+                f"{error}; t comes first, so pass lambda t, y, p: f(y, t, p)"
+            ) from error
         raise TraceError(
             f"{error}\ny and p hold expressions, which only Python's operators and NumPy's "
             "functions take; for a sparse matrix A, use A.toarray() @ y"
         ) from error
+    except ValueError as error:
+        if "object arrays" not in str(error):  # SciPy's words for what is not numbers
+            raise
+        raise TraceError(NUMBER) from error
     if graph.refusal:  # the function caught it, and went a way that numbers might not
         raise graph.refusal
     return returned, y, p
@@ -165,23 +207,24 @@ def _set_all(setter: Callable[[int, Any], None], values: Any) -> int:
 
 def trace(
     graph: Graph,
+    names: Names,
     rhs: Function,
     roots: Function | None,
     on_root: Function | None,
     observe: Function | None,
 ) -> None:
-    derivatives = _call(rhs, graph)[0]
+    derivatives = _call(rhs, graph, names)[0]
     count = np.array(derivatives, dtype=object).size
     if derivatives is not None and count != graph.n_states:
         raise TraceError(f"the function returned {count} values for {graph.n_states} states")
     _set_all(graph.set_derivative, derivatives)
-    n_roots = _set_all(graph.set_root, _call(roots, graph)[0]) if roots else 0
+    n_roots = _set_all(graph.set_root, _call(roots, graph, names)[0]) if roots else 0
     if observe:
-        _set_all(graph.set_observable, _call(observe, graph)[0])
+        _set_all(graph.set_observable, _call(observe, graph, names)[0])
     if on_root:
         if n_roots == 0:
             raise ValueError("on_root is given, but no roots")
-        returned, y, p = _call(on_root, graph, _array(graph.fired, n_roots))
+        returned, y, p = _call(on_root, graph, names, _array(graph.fired, n_roots))
         if returned is not None:
             raise TraceError("on_root must assign to elements of y and p, and return nothing")
         _set_all(graph.set_new_state, y)

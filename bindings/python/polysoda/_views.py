@@ -61,7 +61,10 @@ def _draw_bands(axis: Any, t: NDArray[Any], values: NDArray[Any], bands: Sequenc
 def plot(result: Result, states: Any, samples: int, bands: Sequence[float], axes: Any) -> Any:
     if states is None:
         states = result.columns[:MOST_PANELS]
-    states = listed(states)
+    if not (states := listed(states)):
+        raise ValueError("states is empty; name at least one")
+    if not all(0 <= share <= 1 for share in bands):
+        raise ValueError(f"bands is {bands!r}; use shares from 0 to 1, such as (0.5, 0.9)")
     if axes is None:
         columns = min(len(states), PANELS_IN_A_ROW)
         rows = -(-len(states) // columns)

@@ -1,4 +1,4 @@
-// psoda_solve. A new C option or array is one more line of call_fields.
+// psoda_solve. A new C option or array is one more line of a table of fields.
 #include "core.hpp"
 
 #include <algorithm>
@@ -11,6 +11,8 @@
 namespace
 {
 
+constexpr size_t usual_arrays = 8;
+
 void set_stream(Call &call, nb::handle value)
 {
     call.batch.memory = PSODA_MEMORY_DEVICE;
@@ -20,8 +22,32 @@ void set_stream(Call &call, nb::handle value)
 // clang-format off
 #define VALUE(part, name) {#name, [](Call &call, nb::handle x) { assign(call.part.name, x); }}
 #define ARRAY(part, name) {#name, [](Call &call, nb::handle x) { call.point(call.part.name, x); }}
+#define INPUTS(part) \
+    {#part, [](Call &call, nb::handle x) { \
+        static const Field<Call> fields[] = { \
+            ARRAY(batch.part, y0), \
+            ARRAY(batch.part, params), \
+            ARRAY(batch.part, t0), \
+            ARRAY(batch.part, times), \
+            ARRAY(batch.part, schedule), \
+        }; \
+        fill(call, fields, nb::cast<nb::dict>(x)); \
+    }}
+
+const Field<Call> output_fields[] = {
+    ARRAY(batch, y),
+    ARRAY(batch, outcomes),
+    ARRAY(batch, final_y),
+    ARRAY(batch, summaries),
+    ARRAY(batch, event_counts),
+    ARRAY(batch, events),
+    ARRAY(batch, event_y),
+};
 
 const Field<Call> call_fields[] = {
+    INPUTS(shared),
+    INPUTS(per_system),
+    {"outputs", [](Call &call, nb::handle x) { fill(call, output_fields, nb::cast<nb::dict>(x)); }},
     VALUE(solver, device),
     VALUE(solver, cuda_index),
     VALUE(solver, threads),
@@ -29,31 +55,14 @@ const Field<Call> call_fields[] = {
     VALUE(solver, launch_attempts),
     VALUE(batch, n_systems),
     VALUE(batch, n_times),
-    ARRAY(batch, shared.y0),
-    ARRAY(batch, shared.params),
-    ARRAY(batch, shared.t0),
-    ARRAY(batch, shared.times),
-    ARRAY(batch, shared.schedule),
     VALUE(batch, shared.n_changes),
-    ARRAY(batch, per_system.y0),
-    ARRAY(batch, per_system.params),
-    ARRAY(batch, per_system.t0),
-    ARRAY(batch, per_system.times),
-    ARRAY(batch, per_system.schedule),
     VALUE(batch, per_system.n_changes),
-    ARRAY(batch, y),
-    ARRAY(batch, outcomes),
     ARRAY(batch, time_counts),
     ARRAY(batch, columns),
     VALUE(batch, n_columns),
-    ARRAY(batch, final_y),
     ARRAY(batch, summarised),
     VALUE(batch, n_summarised),
-    ARRAY(batch, summaries),
-    ARRAY(batch, event_counts),
     VALUE(batch, max_events),
-    ARRAY(batch, events),
-    ARRAY(batch, event_y),
     {"stream", set_stream},
     VALUE(options, method),
     VALUE(options, rtol),
@@ -189,6 +198,7 @@ void bind_events(nb::module_ &module)
 
 Call::Call(const nb::dict &values)
 {
+    arrays.reserve(usual_arrays);
     fill(*this, call_fields, values);
 }
 

@@ -61,6 +61,8 @@ IDIOMS = [
     through_views,
     Holder().rhs,
     Holder(),
+    lambda t, y, p: np.max([y, p], axis=0) + np.minimum.reduce([y, -y, p]),
+    lambda t, y, p: np.linalg.solve([[1, y[0]], [y[1], 0]], [t, 1]),
     lambda t, y, p: np.exp([y[0], 1, t]) + np.max([y[0], 0]) + np.where([t > 0, True, False], 1, 2),
     functools.partial(lambda k, t, y, p: np.array([k * y[0], 1, t], dtype=float), 2),
     lambda t, y, p: [y[0] ** 2, 2 ** y[1], -y[2] % 0.3 + t // 0.4],
@@ -78,6 +80,11 @@ IDIOMS = [
     lambda t, y, p: np.nan_to_num(np.where(y > 0, y, [np.nan, np.inf, 1]), nan=3, posinf=4),
     lambda t, y, p: np.sin(t + np.arange(3)) * y[np.array([2, 0, 1])] + np.diag(p) @ y,
     lambda t, y, p: np.linalg.solve(A, y) + (3 * y).astype(int) + np.sum(y > 0) + np.any(y[:1]),
+    lambda t, y, p: np.linalg.solve(np.array([[0, y[0], 1], [y[1], t, 0], [p[0], 2, 1]]), y),
+    lambda t, y, p: np.linalg.inv(A + np.outer(y, p))[1] + np.linalg.det(np.diag(y) + t * A),
+    lambda t, y, p: [np.linalg.det(np.outer([0, 1, 2], y)), round(t), round(t, 1), *divmod(t, 0.3)],
+    lambda t, y, p: np.piecewise(y, [y < 1, y < 0], [lambda x: x * t, 2, np.sin]),
+    lambda t, y, p: [np.piecewise(t, t > 0, [3]), np.linalg.norm(y, 1), np.linalg.norm(y, np.inf)],
 ]
 
 
@@ -121,7 +128,7 @@ def test_traced_functions_compile_to_the_same_values():
 
     def everything(t, y, p):
         first = [filled_in(t, y, p), in_place(t, y, p)]
-        return np.concatenate(first + [idiom(t, y, p) for idiom in IDIOMS[11:]])
+        return np.concatenate(first + [idiom(t, y, p) for idiom in IDIOMS[13:]])
 
     want = [everything(x[0], x[1:4], x[4:]) for x in points]
     assert_allclose(observed(everything, points), want, 1e-12, 1e-12)
@@ -138,6 +145,22 @@ def test_a_function_written_for_scipy_gives_scipy_s_answer():
     tight = {"t_eval": [1, 5], "rtol": 1e-10, "atol": 1e-12}
     want = integrate.solve_ivp(pendulum, (0, 5), [1, 0], args=(0.2, 0.5), **tight)
     assert_allclose(solve(model, **tight).y[0], want.y.T, atol=1e-8)
+
+
+def test_a_mass_matrix_that_needs_row_exchanges():
+    def rotating(t, y):
+        mass = np.array([[np.cos(y[0]), -np.sin(y[0])], [np.sin(y[0]), np.cos(y[0])]])
+        return np.linalg.solve(mass, mass @ [1, 1e4 * (y[0] - y[1])])
+
+    r = solve(Model.from_python(rotating, y0=[0, -1e-4]), t_eval=[np.pi / 2, 10])
+    assert_allclose(r.y[0], r.t[:, None] - [0, 1e-4], rtol=1e-6)
+
+
+def test_functions_that_numba_compiles_are_traced():
+    numba = pytest.importorskip("numba")
+    twice = numba.njit(lambda x: 2 * x)
+    model = Model.from_python(numba.njit(lambda t, y: np.ones(1) - twice(y)), 1)
+    assert solve(model, [0.5], 1).y == 0.5
 
 
 def test_zeros_of_a_constant_matrix_stay_out_of_the_jacobian():
@@ -173,12 +196,16 @@ def half_set(t, y):
         (lambda t, y: y if t > 1 else -y, "np.where"),
         (lambda t, y: [max(y[0], 0), 0], "np.maximum"),
         (lambda t, y: y * (0 < t < 1), "&"),
-        (lambda t, y: [round(t), 0], "NumPy"),
+        (lambda t, y: [len(t), 0], "NumPy"),
+        (lambda y, t: [y[0], 0], "t comes first"),
+        (lambda t, y: [y["x"], 0], "not among the names"),
         (masked, "np.where"),
         (lambda t, y: [math.sin(t), 0], "np.sin"),
         (lambda t, y: [math.floor(t), 0], "np.sin"),
         (lambda t, y: A[int(t), :2], "np.interp"),
-        (lambda t, y: np.linalg.solve(np.outer(y, y), y), "linalg.solve cannot"),
+        (lambda t, y: np.linalg.eigvals(np.outer(y, y)), "linalg.eigvals cannot"),
+        (lambda t, y: np.ones((2, 2), bool) @ (y > 0), r"\|"),
+        (lambda t, y: y * np.sum(y, dtype=int), "np.trunc"),
         (lambda t, y: (y > 0) + (y > 1), r"\|"),
         (guarded, "np.sin"),
         (lambda t, y: np.nextafter(y, 1), "nextafter"),

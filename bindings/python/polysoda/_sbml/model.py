@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from .._arrays import Array, host_doubles
+from .._expressions import Expr
 from .._graph import Graph
-from .._inputs import common_library, has_named_columns
+from .._inputs import common_library
 from .._model import DEFAULT_ATOL, Model
 from .description import Description, Species
 from .equations import Equations, leaf_of
@@ -32,12 +34,29 @@ class ConstraintWarning(RuntimeWarning):
     """Some systems broke a constraint of their SBML model."""
 
 
-def _scales(y0: Array) -> Array:
-    """Each state's magnitude, up to 1. A file in mol and litres may have none above 1e-12."""
+def _scales(y0: Array, slopes: Iterable[float]) -> Array:
+    """Each state's magnitude, up to 1. A file in mol and litres may have none above 1e-12.
+
+    If all start at 0, what they gain in a unit of time has to serve.
+    """
     sizes = np.abs(y0)
-    known = sizes > 0
-    typical = np.median(sizes[known]) if known.any() else 1.0
-    return np.clip(np.where(known, sizes, typical), SMALLEST_SCALE, 1.0)
+    known = [x for x in sizes if x > 0] or [abs(x) for x in slopes if abs(x) > 0] or [1.0]
+    return np.clip(np.where(sizes > 0, sizes, np.median(known)), SMALLEST_SCALE, 1.0)
+
+
+def _derivatives(equations: Equations, tape: Tape) -> list[Expr]:
+    """A state that moves regardless of the states is a clock, and is made to depend on t.
+
+    No step is then longer than the spacing of the outputs, so a pulse that it times is not missed.
+    """
+    graph = equations.graph
+    rates = [
+        graph.expr(equations.derivatives.get(Leaf("state", k), 0.0)) for k in range(graph.n_states)
+    ]
+    for k, rate in enumerate(rates):
+        if rate.value != 0 and all(leaf.kind == "param" for leaf in tape.leaves([rate.id])):
+            rates[k] = graph.select(graph.time() == graph.time(), rate, math.nan)
+    return rates
 
 
 class SbmlModel(Model):
@@ -53,8 +72,9 @@ class SbmlModel(Model):
         if layout.first_sizes:
             at_start = Equations(described, layout, translator, at_start=True)
         self._start = Start(at_start)
-        for index in range(graph.n_states):
-            graph.set_derivative(index, equations.derivatives.get(Leaf("state", index), 0.0))
+        rates = _derivatives(equations, self._tape)
+        for index, rate in enumerate(rates):
+            graph.set_derivative(index, rate)
         events = Events(equations, self._tape)
         self.root_names = tuple(events.names)
         self._first_constraint = len(described.events)
@@ -78,9 +98,12 @@ class SbmlModel(Model):
             params=[values[leaf] for leaf in self._leaves("param")],
             storage=storage,
         )
-        self.atol = DEFAULT_ATOL * _scales(self.y0)
+        start = {**values, TIME: 0.0}
+        slopes = (self._tape.evaluate(rate.id, start.__getitem__, NUMBERS) for rate in rates)
+        self.atol = DEFAULT_ATOL * _scales(self.y0, slopes)
         sized = (x for x in described.variables.values() if as_concentration(x))
         self._sizes = {cast(Species, species).compartment for species in sized}
+        self._event_columns = self._extra_columns(())
 
     def _leaves(self, kind: str) -> list[Leaf]:
         return [Leaf(kind, position) for position in range(len(self._names[kind]))]
@@ -97,6 +120,7 @@ class SbmlModel(Model):
         is_plain = y0 is None and params is None and type(t0) is float and t0 == 0
         if is_plain and not self._lacking:
             return None, None
+        y0, params = super()._initial_values(y0, params, t0)
         given: dict[Leaf, Source] = {}
         for source in (*self._sources("state", y0), *self._sources("param", params)):
             if given.setdefault(source.target.leaf, source) is not source:
@@ -115,7 +139,7 @@ class SbmlModel(Model):
                 "each needs one value for each system, or one for all"
             )
         values = self._start.compute(self._tape, given, start, NUMBERS)
-        if params is not None and not has_named_columns(params, self.param_names):
+        if params is not None and type(params) is not dict:
             self._check_derived(host_doubles("params", params), values)
         library = common_library((("y0", y0), ("params", params)))
         with library.scope():
@@ -132,7 +156,7 @@ class SbmlModel(Model):
     def _sources(self, kind: str, given: Any) -> Iterator[Source]:
         """What the caller's y0 or params sets."""
         what, leaves = ARGUMENTS[kind], self._leaves(kind)
-        if has_named_columns(given, self._names[kind]):
+        if type(given) is dict:
             for name, column in given.items():
                 yield Source(self._target(what, name), host_doubles(f"{what}[{name!r}]", column))
         elif given is not None:

@@ -22,6 +22,16 @@ COUNTS = [
     ("time >= 0", False, [1, 1, 1, 1, 1, 1]),
     ("time <= 0", False, [1, 1, 1, 1, 1, 1]),
     ("time > 0", True, [0, 1, 1, 1, 1, 1]),
+    ("sin(time) > 0", True, [0, 1, 1, 1, 1, 1]),
+    ("sin(time) <= 0", False, [1, 1, 1, 1, 2, 2]),
+    ("ceil(time / 9) >= 1", True, [0, 1, 1, 1, 1, 1]),
+    ("ceil(sin(2 * time) / 2) == 1", True, [0, 1, 1, 1, 2, 2]),
+    ("piecewise(1, time > 0, 0) == 1", True, [0, 1, 1, 1, 1, 1]),
+    ("piecewise(1, time >= 2, 0) > 0.5", True, [0, 0, 1, 1, 1, 1]),
+    ("piecewise(1, time > 2, 0) >= 0.5", True, [0, 0, 0, 1, 1, 1]),
+    ("rem(time, 2) < 1", True, [0, 0, 1, 1, 2, 2]),
+    ("rem(time, 2) > 0", True, [0, 1, 1, 2, 2, 3]),
+    ("time - 2 * floor(time / 2) == 1", True, [0, 1, 1, 2, 2, 3]),
     ("x > 0", True, [0, 1, 1, 1, 1, 1]),
     ("x >= 0", True, [0, 0, 0, 0, 0, 0]),
     ("x <= 0", False, [1, 1, 1, 1, 1, 1]),
@@ -50,6 +60,23 @@ def test_triggers_fire_when_they_become_true(method, device):
     assert r.y.shape == (1, len(T), 1)
     counted = [(*case[:2], r[f"n{k}"][0].tolist()) for k, case in enumerate(COUNTS)]
     assert counted == COUNTS
+
+
+@pytest.mark.parametrize("trigger", ["floor(time / 0.1) > n", "floor(time / 0.1) >= n + 1"])
+def test_assignments_see_the_jump_that_fired_them(trigger):
+    r = run(s.parameter("n", 0), s.event(trigger, n="floor(time / 0.1)"), t=[100.05])
+    assert r["n"] == 1000 and r.event_counts == 1000
+
+
+def test_a_pulse_that_a_clock_times_is_not_stepped_over():
+    pulse = s.rate("n", "piecewise(1, x > 500 && x < 510, 0)")
+    r = run(*CLOCK, s.parameter("n", 0), pulse, t=np.linspace(0, 1000, 201))
+    assert_allclose(r["n"][0, -1], 10, rtol=1e-4)
+
+
+def test_tiny_states_that_all_start_at_zero_are_resolved():
+    r = run(s.parameter("x", 0), s.rate("x", "1e-20 - 1e20 * x^2"))
+    assert_allclose(r["x"][0], 1e-20 * np.tanh(T), rtol=1e-4)
 
 
 def test_a_swept_threshold_with_resets(device):

@@ -6,6 +6,7 @@ from .._expressions import Expr
 from .._model import RootRule
 from .description import Event, unsupported
 from .equations import Equations, leaf_of
+from .instants import at_instant
 from .layout import as_concentration
 from .tape import Leaf, Tape
 from .triggers import Triggers
@@ -32,7 +33,8 @@ class Events:
             action = "change" if event.assignments else "record"
             trigger = equations.translate(event.trigger)
             rule = RootRule(action, 1, event.fires_at_start)
-            self._execute(event, self._add_root(event.name, trigger, event.trigger.where, rule))
+            self._add_root(event.name, trigger, event.trigger.where, rule)
+            self._execute(event, trigger)
         for constraint in equations.described.constraints:
             broken, where = ~equations.translate(constraint), constraint.where
             self._add_root(where, broken, where, RootRule("record", 1, True))
@@ -40,12 +42,11 @@ class Events:
             setter = self._graph.set_new_state if kind == "state" else self._graph.set_new_param
             setter(position, value)
 
-    def _add_root(self, name: str, truth: Expr, where: str, rule: RootRule) -> Expr:
+    def _add_root(self, name: str, truth: Expr, where: str, rule: RootRule) -> None:
         condition = self._triggers.condition(truth, where)
         self._graph.set_root(len(self.rules), self._triggers.root(condition))
         self.rules.append(rule)
         self.names.append(name)
-        return condition.holds
 
     def _now(self, x: Expr) -> Expr:
         """x after the assignments so far."""
@@ -59,13 +60,16 @@ class Events:
         leaf = self._equations.layout.slots[name].leaf
         self.changed[leaf] = self._graph.select(acts, value, self._now(self._equations.held(name)))
 
-    def _execute(self, event: Event, holds: Expr) -> None:
+    def _execute(self, event: Event, trigger: Expr) -> None:
         """Simultaneous events run in the order of the file, which SBML leaves open."""
         equations = self._equations
         acts = self._graph.fired(len(self.rules) - 1)
         if not event.persistent:
-            acts &= self._now(self._triggers.just_after(holds))
-        values = {name: equations.translate(x) for name, x in event.assignments.items()}
+            acts &= self._now(at_instant(self._tape, trigger, in_action=True))
+        values = {
+            name: at_instant(self._tape, equations.translate(formula), in_action=True)
+            for name, formula in event.assignments.items()
+        }
         if not event.uses_trigger_values:
             values = {name: self._now(value) for name, value in values.items()}
         sizes = [equations.values[species.compartment] for species in self._concentrations]

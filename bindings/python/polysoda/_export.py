@@ -13,6 +13,7 @@ from ._model import Model, RootRule
 C_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")  # with any suffix, short enough for Fortran
 PLAIN_BYTE = re.compile(rb"[A-Za-z0-9_ .,:+*/()\[\]-]")
 LINE_WIDTH = 100
+FORTRAN_SUFFIX = "_module.f90"
 
 HEADER = """\
 /* Written by polysoda: what a program needs beside the equations, which CMake builds with
@@ -233,7 +234,7 @@ def _files(model: Model, name: str, fortran: bool) -> dict[str, str]:
     if fortran:
         finders = (FORTRAN_FIND.format(what=what, name=name) for what in ("quantity", "param"))
         procedures = "".join(finders) + FORTRAN_VALUES.format(name=name)
-        files["_module.f90"] = FORTRAN.format(procedures=procedures, **fields)
+        files[FORTRAN_SUFFIX] = FORTRAN.format(procedures=procedures, **fields)
     return files
 
 
@@ -242,7 +243,9 @@ def export(model: Model, path: Path, fortran: bool) -> list[Path]:
         raise ValueError(
             f"the output is {path.name!r}; it needs a C name of up to 40 characters, then '.c'"
         )
-    texts = _files(model, path.stem, fortran)
+    module = path.with_name(path.stem + FORTRAN_SUFFIX)
+    would_go_stale = module.is_file() and _is_ours(module.read_bytes())
+    texts = _files(model, path.stem, fortran or would_go_stale)
     files = {path.with_name(path.stem + suffix): text for suffix, text in texts.items()}
     for file, text in files.items():
         if file.exists() and not _is_replaceable(file, text):
@@ -255,4 +258,8 @@ def export(model: Model, path: Path, fortran: bool) -> list[Path]:
 
 def _is_replaceable(file: Path, text: str) -> bool:
     old = file.read_bytes()
-    return b"Written by polysoda" in old.partition(b"\n")[0] or old in (b"", text.encode())
+    return _is_ours(old) or old in (b"", text.encode())
+
+
+def _is_ours(text: bytes) -> bool:
+    return b"Written by polysoda" in text.partition(b"\n")[0]

@@ -104,6 +104,12 @@ def test_only_its_own_files_are_replaced(decay, tmp_path):
     assert (tmp_path / "m_setup.c").read_text() == "int mine;"
 
 
+def test_a_fortran_module_does_not_keep_old_sizes(decay, tmp_path):
+    decay.export(tmp_path / "m.c", fortran=True)
+    Model.from_python(lambda t, y: -y, 7).export(tmp_path / "m.c")
+    assert "m_states = 7" in (tmp_path / "m_module.f90").read_text()
+
+
 @pytest.mark.parametrize("name", ["my-model.c", "1.c", "model.h"])
 def test_the_output_needs_a_c_name(decay, tmp_path, name):
     with pytest.raises(ValueError, match="needs a C name"):

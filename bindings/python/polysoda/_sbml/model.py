@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from .._arrays import Array, host_doubles
-from .._expressions import Expr
 from .._graph import Graph
 from .._inputs import common_library
 from .._model import DEFAULT_ATOL, Model
@@ -44,21 +42,6 @@ def _scales(y0: Array, slopes: Iterable[float]) -> Array:
     return np.clip(np.where(sizes > 0, sizes, np.median(known)), SMALLEST_SCALE, 1.0)
 
 
-def _derivatives(equations: Equations, tape: Tape) -> list[Expr]:
-    """A state that moves regardless of the states is a clock, and is made to depend on t.
-
-    No step is then longer than the spacing of the outputs, so a pulse that it times is not missed.
-    """
-    graph = equations.graph
-    rates = [
-        graph.expr(equations.derivatives.get(Leaf("state", k), 0.0)) for k in range(graph.n_states)
-    ]
-    for k, rate in enumerate(rates):
-        if rate.value != 0 and all(leaf.kind == "param" for leaf in tape.leaves([rate.id])):
-            rates[k] = graph.select(graph.time() == graph.time(), rate, math.nan)
-    return rates
-
-
 class SbmlModel(Model):
     """See Model.from_sbml."""
 
@@ -72,7 +55,7 @@ class SbmlModel(Model):
         if layout.first_sizes:
             at_start = Equations(described, layout, translator, at_start=True)
         self._start = Start(at_start)
-        rates = _derivatives(equations, self._tape)
+        rates = [graph.expr(equations.derivatives.get(x, 0.0)) for x in self._leaves("state")]
         for index, rate in enumerate(rates):
             graph.set_derivative(index, rate)
         events = Events(equations, self._tape)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import NUMPY, Array, Jax, library_of
-from ._inputs import Batch, common_library, one_row
+from ._inputs import Batch, common_library, host_rows
 from ._model import Model, RootRule
 from ._options import DEFAULT_RTOL, StepOptions, add_numbers, place, solver_options, whole
 from ._result import Outcomes
@@ -106,7 +106,7 @@ class Stepper:
                 raise ValueError("params is missing, and the model has no default for it")
             return self._params
         if library_of("params", params) is NUMPY and np.ndim(params) < 2:
-            row = one_row("params", params, self.model.param_names, self.model._params)
+            row = host_rows("params", params, self.model.param_names, self.model._params)
             params = self._library.from_numpy(row)
         return self._checked("params", params, "float64", (count,), (n_cells, count))
 

@@ -130,10 +130,10 @@ class Batch:
         return memory.xp.stack([memory.xp.broadcast_to(x, (self.n_systems,)) for x in placed], 1)
 
 
-def one_row(
+def host_rows(
     name: str, value: Any, names: Sequence[str] | None, default: Any
 ) -> NDArray[np.float64]:
-    """On the host, with labelled values put in the order of the names. The caller checks its shape."""
+    """Labelled values are put in the order of the names. The caller checks the shape."""
     value = by_name(value, names)
     if type(value) is not dict:
         return host_doubles(name, value)

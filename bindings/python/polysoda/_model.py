@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, _graph, _tracing
 from ._arrays import Array
 from ._graph import Graph
-from ._inputs import one_row
+from ._inputs import host_rows
 from ._labels import by_name, checked_names, count_of, index_of
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ def _default(
 ) -> NDArray[np.float64] | None:
     if values is None:
         return None
-    array = np.array(one_row(what, values, names, None), ndmin=1)
+    array = np.array(host_rows(what, values, names, None), ndmin=1)
     if array.shape != (count,):
         raise ValueError(f"the default {what} has shape {array.shape}; the model needs ({count},)")
     return array

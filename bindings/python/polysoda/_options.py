@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import NUMPY, Library
-from ._inputs import one_row
+from ._inputs import host_rows
 from ._model import Model, choose, rules_for
 
 DEFAULT_RTOL = 1e-6
@@ -52,8 +52,10 @@ def solver_options(
     if type(rtol) is float and type(atol) is float:
         call["rtol"], call["atol"] = rtol, atol
     else:
-        _add_tolerance(call, "rtol", one_row("rtol", rtol, model.state_names, DEFAULT_RTOL), model)
-        _add_tolerance(call, "atol", one_row("atol", atol, model.state_names, model.atol), model)
+        _add_tolerance(
+            call, "rtol", host_rows("rtol", rtol, model.state_names, DEFAULT_RTOL), model
+        )
+        _add_tolerance(call, "atol", host_rows("atol", atol, model.state_names, model.atol), model)
     if call.get("rtol") == 0 and call.get("atol") == 0:  # in C that asks for the defaults
         raise ValueError("rtol and atol are both 0, which no double can meet; raise either")
     if nonnegative is not None:

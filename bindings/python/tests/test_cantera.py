@@ -119,6 +119,13 @@ def test_names_and_pickling(reactor):
     np.testing.assert_array_equal(copy.mixture(300, 1e5, "AR")[0], [[0] * 7 + [1, 300]])
 
 
+def test_a_composition_may_be_an_array(reactor):
+    named = reactor.mixture(900, 1e5, "H2:2, O2:1")[0]
+    np.testing.assert_array_equal(reactor.mixture(900, 1e5, [2, 0, 1, 0, 0, 0, 0, 0])[0], named)
+    with pytest.raises(ValueError, match="each of the 8 species"):
+        reactor.mixture(900, 1e5, np.ones(3))
+
+
 FALLOFF = """- equation: H + OH (+M) <=> H2O (+M)
   type: falloff
   low-P-rate-constant: {A: 1, b: 0, Ea: 0}

@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .._arrays import host_doubles
+from .._labels import by_name
 from .mechanism import Species
 
-Composition: TypeAlias = "str | Mapping[str, float]"
+Composition: TypeAlias = "str | Mapping[str, float] | ArrayLike"
 Doubles: TypeAlias = NDArray[np.float64]
 
 # Atoms of oxygen that an atom takes when it burns to CO2, H2O or SO2.
@@ -31,10 +32,16 @@ def _parsed(what: str, text: str) -> dict[str, float]:
 
 
 def mole_fractions(what: str, composition: Composition, species: Sequence[Species]) -> Doubles:
-    amounts = _parsed(what, composition) if isinstance(composition, str) else composition
-    if not isinstance(amounts, Mapping):
-        raise ValueError(f"{what} must be a string or a dict of moles, not {amounts!r}")  # noqa: TRY004
     names = [each.name for each in species]
+    given = _parsed(what, composition) if isinstance(composition, str) else composition
+    amounts = by_name(given, names)
+    if not isinstance(amounts, dict):
+        if np.shape(amounts) != (len(names),):
+            raise ValueError(
+                f"{what} must be a string, a dict of moles, or one number for each of the "
+                f"{len(names)} species, not {amounts!r}"
+            )
+        amounts = dict(zip(names, amounts))
     for name in amounts.keys() - names:
         raise ValueError(f"{what} names {name!r}, which is not a species of this mechanism")
     moles = host_doubles(what, [amounts.get(name, 0.0) for name in names])

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._arrays import Array, host_doubles
 from .._graph import Graph
+from .._inputs import host_rows
 from .._model import Model, ModelOptions, RootRule
 from .._solve import solve
 from . import mixtures, read
@@ -82,7 +83,7 @@ class Reactor(Model):
         """y0 and params, with a row for each T (K), P (Pa) and phi after they are broadcast.
 
         Give either the mole fractions X, or an equivalence ratio phi and a fuel. Compositions are
-        in moles, as "CH4:9, C2H6:1" or a dict. params has only the pressure or the density.
+        in moles, as "CH4:9, C2H6:1", a dict or an array. params has only the pressure or density.
         """
         if (X is None) == (fuel is None) or (phi is None) != (fuel is None):
             raise ValueError("give either X, or both phi and fuel")
@@ -97,7 +98,7 @@ class Reactor(Model):
                 species,
             )
         else:
-            moles = np.outer(ratio, mixtures.mole_fractions("X", X or {}, species))
+            moles = np.outer(ratio, mixtures.mole_fractions("X", {} if X is None else X, species))
         mass = moles @ self.molecular_weights
         y0 = np.column_stack([moles * self.molecular_weights / mass[:, None], temperature])
         density = pressure * mass / (moles.sum(axis=1) * GAS_CONSTANT * temperature)
@@ -110,7 +111,9 @@ class Reactor(Model):
 
         It is infinite for a system that has not ignited by t_max, and NaN for one that failed.
         """
-        y0, params = np.atleast_2d(host_doubles("y0", y0), host_doubles("params", params))
+        y0, params = np.atleast_2d(
+            host_rows("y0", y0, self.state_names, self.y0), host_doubles("params", params)
+        )
         if y0.shape[-1] != self.n_states or params.shape[-1] != 1:
             raise ValueError(
                 f"y0 and params have shapes {y0.shape} and {params.shape}; they need rows of "

@@ -19,7 +19,7 @@ HEADER = """\
 /* Written by polysoda: what a program needs beside the equations, which CMake builds with
  *
  *   polysoda_add_model(<target> NAME {name} SOURCE {name}.c
- *                      STATES {n_states} PARAMS {n_params} ROOTS {n_roots} OBSERVABLES {n_observables})
+ *       {arguments})
  *
  * Add {name}_setup.c to the target's sources, and FEATURES outputs to ask for observables. */
 #ifndef {NAME}_SETUP_H
@@ -210,12 +210,25 @@ def _defaults(model: Model) -> list[float]:
     ]
 
 
+def _cmake_arguments(model: Model) -> str:
+    stated = model._c_options
+    words = [f"STATES {model.n_states} PARAMS {model.n_params} ROOTS {model.n_roots}"]
+    words += [f"OBSERVABLES {model.n_observables}"]
+    words += [flag.upper() for flag in ("opaque", "any_size", "autonomous") if stated.get(flag)]
+    if stated.get("band") is not None:
+        words += ["BAND", *map(str, stated["band"])]
+    if stated.get("pattern") is not None:
+        words += ["PATTERN", *(f"{row},{column}" for row, column in stated["pattern"])]
+    return "\n *       ".join(textwrap.wrap(" ".join(words), LINE_WIDTH - 20))
+
+
 def _files(model: Model, name: str, fortran: bool) -> dict[str, str]:
     computed = [f"{array}[{index}]" for array, index in model._computed_at_start()]
     fields = {
         **vars(model.info),
         "name": name,
         "NAME": name.upper(),
+        "arguments": _cmake_arguments(model),
         "computed": "\n * ".join(textwrap.wrap(", ".join(computed) or "none", LINE_WIDTH - 20)),
     }
     setup = SETUP.format(

@@ -104,6 +104,11 @@ def test_only_its_own_files_are_replaced(decay, tmp_path):
     assert (tmp_path / "m_setup.c").read_text() == "int mine;"
 
 
+def test_the_header_passes_on_what_was_stated_of_an_opaque_model(decay, tmp_path):
+    Model.from_c(decay.to_c(), 2, 2, opaque=True, band=(0, 1)).export(tmp_path / "m.c")
+    assert "OBSERVABLES 0 OPAQUE BAND 0 1)" in (tmp_path / "m_setup.h").read_text()
+
+
 def test_a_fortran_module_does_not_keep_old_sizes(decay, tmp_path):
     decay.export(tmp_path / "m.c", fortran=True)
     Model.from_python(lambda t, y: -y, 7).export(tmp_path / "m.c")

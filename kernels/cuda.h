@@ -1,8 +1,17 @@
-/* Per model: the persistent CUDA kernel. A block is one warp, and its lanes take new systems as
- * they finish. Votes decide only when a lane acts, never what it computes. */
+/* Per model: the persistent CUDA kernel. A warp's lanes take new systems as they finish. Votes
+ * decide only when a lane acts, never what it computes.
+ *
+ * A block is one warp, unless the code is too long for the instruction cache. Its warps then vote
+ * together, which keeps them in step, so that one fetch serves them all. */
 
 #define PSODA_WARP 0xffffffffU
 #define PSODA_POLL_PASSES 64U
+#ifndef PSODA_PASS_ITERATIONS
+#define PSODA_PASS_ITERATIONS 0
+#endif
+#ifndef PSODA_JACOBIAN_SHARE
+#define PSODA_JACOBIAN_SHARE 0
+#endif
 
 /* Lanes may wait for each other before rare work, until the waiting has cost as much as the work.
  * Both are counted in lane-passes: one lane idle for one attempt. */
@@ -25,18 +34,47 @@ typedef struct {
     unsigned finished; /* systems not yet added to the tally */
     int refill_credit; /* lane-passes that ended lanes may still wait */
     int costly_wait;   /* lane-passes that costly lanes have waited */
+    int jacobian_wait; /* and those that need a new Jacobian as well */
     bool patient;
     bool cancelled;
 } warp_state;
 
+PSODA_FN int warps_in_block(void)
+{
+    return PSODA_BLOCK_WARPS == 1 ? 1 : (int)blockDim.y;
+}
+
+PSODA_FN unsigned warps_in_grid(void)
+{
+    return gridDim.x * warps_in_block();
+}
+
+PSODA_FN unsigned warp_in_block(void)
+{
+    return PSODA_BLOCK_WARPS == 1 ? 0 : threadIdx.y;
+}
+
+PSODA_FN unsigned warp_in_grid(void)
+{
+    return blockIdx.x * warps_in_block() + warp_in_block();
+}
+
+/* How many lanes of the block are in their warp's mask. */
+PSODA_FN int block_count(unsigned lanes)
+{
+    return PSODA_BLOCK_WARPS == 1 ? __popc(lanes) : __syncthreads_count(lanes >> threadIdx.x & 1);
+}
+
 PSODA_FN bool warp_should_refill(warp_state *warp, unsigned running)
 {
-    const unsigned ended = warp->live & ~running;
-    warp->refill_credit += (warp->patient ? PSODA_PATIENT_LANES : 0) - __popc(ended);
-    if (running != 0 && (ended == 0 || warp->refill_credit >= 0))
+    const int ended = block_count(warp->live & ~running);
+    const bool any_runs = block_count(running) != 0;
+    warp->refill_credit += (warp->patient ? PSODA_PATIENT_LANES * warps_in_block() : 0) - ended;
+    if (any_runs && (ended == 0 || warp->refill_credit >= 0))
         return false;
-    warp->patient = running == 0;
-    warp->refill_credit = warp->patient ? PSODA_PATIENT_COST : PSODA_REFILL_COST;
+    warp->patient = !any_runs;
+    warp->refill_credit =
+        (warp->patient ? PSODA_PATIENT_COST : PSODA_REFILL_COST) * warps_in_block();
     return true;
 }
 
@@ -66,19 +104,59 @@ PSODA_FN void warp_poll(warp_state *warp, const psoda_job *job)
     warp->cancelled = __any_sync(PSODA_WARP, psoda_atomic_read(&job->tally->cancel));
 }
 
-/* Whether this lane attempts in this pass. */
-PSODA_FN bool warp_lets_attempt(warp_state *warp, const solver_context *ctx)
+/* Of the lanes that are ready, those that wait for rare work of this cost stay behind. Returns
+ * whether this lane goes on. */
+PSODA_FN bool gather_lanes(int *waited, int cost, bool ready, bool waits)
 {
-    const bool running = ctx->health.ending == PSODA_RUNNING;
-    if (PSODA_COSTLY_SHARE < 4)
-        return running;
-    const bool costly = running && family_is_costly(ctx);
-    warp->costly_wait += __popc(__ballot_sync(PSODA_WARP, costly));
-    if (warp->costly_wait < (int)PSODA_COSTLY_SHARE && __any_sync(PSODA_WARP, running && !costly))
-        return running && !costly;
-    warp->costly_wait = 0;
-    return running;
+    *waited += block_count(__ballot_sync(PSODA_WARP, ready && waits));
+    if (*waited < cost * warps_in_block() &&
+        block_count(__ballot_sync(PSODA_WARP, ready && !waits)) != 0)
+        return ready && !waits;
+    *waited = 0;
+    return ready;
 }
+
+/* Whether this lane works in this pass. One with an open attempt never waits. */
+PSODA_FN bool warp_lets_attempt(warp_state *warp, const solver_context *ctx, bool open)
+{
+    bool ready = ctx->health.ending == PSODA_RUNNING;
+    if (PSODA_COSTLY_SHARE < 4 && PSODA_JACOBIAN_SHARE < 4)
+        return ready;
+    const bool costly = ready && !open && family_is_costly(ctx);
+#if PSODA_IS_LSODA
+    if (PSODA_JACOBIAN_SHARE >= 4)
+        ready = gather_lanes(&warp->jacobian_wait, (int)PSODA_JACOBIAN_SHARE, ready,
+                             costly && jacobian_is_stale(ctx));
+    /* Any that were let through have waited enough. */
+    if (PSODA_JACOBIAN_SHARE >= 4 &&
+        block_count(__ballot_sync(PSODA_WARP, ready && costly && jacobian_is_stale(ctx))) != 0)
+        warp->costly_wait += (int)PSODA_COSTLY_SHARE * warps_in_block();
+#endif
+    return gather_lanes(&warp->costly_wait, (int)PSODA_COSTLY_SHARE, ready, costly);
+}
+
+#if PSODA_PASS_ITERATIONS
+typedef struct {
+    planned_step plan;
+    family_trial trial;
+} open_attempt;
+
+/* As system_attempt, but leaves the attempt open if it needs more iterations than most do. */
+PSODA_FN void system_iterate(solver_context *ctx, const psoda_job *job, unsigned system, int demand,
+                             open_attempt *open)
+{
+    const system_io io = io_of(ctx, job, system);
+    if (!open->trial.iterating) {
+        open->plan = driver_plan(ctx, &io, demand);
+        lsoda_predict(ctx, open->plan.step, &open->trial);
+    }
+    PSODA_ROLLED
+    for (int k = 0; k < PSODA_PASS_ITERATIONS && open->trial.iterating; k++)
+        lsoda_iterate(ctx, open->plan.step, &open->trial);
+    if (!open->trial.iterating)
+        driver_conclude(ctx, &io, open->plan, &open->trial, lsoda_decide(ctx, &open->trial));
+}
+#endif
 
 PSODA_FN int warp_max(int value)
 {
@@ -108,6 +186,14 @@ typedef struct {
     double probe_y[PSODA_SHORT_VECTOR], probe_f[PSODA_SHORT_VECTOR];
 } short_vectors;
 
+PSODA_FN void prefer_shared(double **array, int length, double *shared, int *used)
+{
+    if (*used + length > PSODA_SPARE_SHARED)
+        return;
+    *array = shared + *used * PSODA_TILE + threadIdx.x;
+    *used += length;
+}
+
 PSODA_FN void prefer_short_vectors(solver_arrays *a, short_vectors *vectors, double *params)
 {
     if (PSODA_CONSTANTS <= PSODA_SHORT_VECTOR)
@@ -125,29 +211,45 @@ extern "C" {
 
 __device__ psoda_needs PSODA_JOIN(PSODA_PREFIX, needs)[PSODA_NEEDS_SAMPLES] = PSODA_NEEDS;
 
-__global__ void __launch_bounds__(32, PSODA_MIN_WARPS)
+__global__ void __launch_bounds__(32 * PSODA_BLOCK_WARPS,
+                                  (PSODA_MIN_WARPS - 1) / PSODA_BLOCK_WARPS + 1)
     PSODA_JOIN(PSODA_PREFIX, kernel)(const __grid_constant__ psoda_job job)
 {
-    extern __shared__ double psoda_shared_tile[];
+    extern __shared__ double psoda_shared_tiles[];
+    double *shared = psoda_shared_tiles + PSODA_SHARED_TILE * PSODA_TILE * warp_in_block();
     solver_context ctx = {};
     double *scratch =
-        job.scratch + PSODA_SCRATCH_LENGTH(PSODA_SIZE_IN(&job)) * PSODA_TILE * blockIdx.x;
-    PSODA_PLACE_ARRAYS(&ctx.arrays, &job.settings, scratch, psoda_shared_tile, (int)threadIdx.x);
+        job.scratch + PSODA_SCRATCH_LENGTH(PSODA_SIZE_IN(&job)) * PSODA_TILE * warp_in_grid();
+    PSODA_PLACE_ARRAYS(&ctx.arrays, &job.settings, scratch, shared, (int)threadIdx.x);
     /* A small batch is spread thin, since lanes of one warp wait for each other's branches. */
-    const unsigned lanes = min((systems_in_pass(&job) + gridDim.x - 1) / gridDim.x, 32U);
+    const unsigned lanes =
+        min((systems_in_pass(&job) + warps_in_grid() - 1) / warps_in_grid(), 32U);
 #if PSODA_STATES == 0
     short_vectors vectors;
     double params[PSODA_SHORT_VECTOR];
     prefer_short_vectors(&ctx.arrays, &vectors, params);
+    int used = 0;
+    solver_arrays *a = &ctx.arrays;
+#if PSODA_IS_LSODA
+    prefer_shared(&a->correction, a->n, shared, &used);
+    prefer_shared(&a->weight, a->n, shared, &used);
+    prefer_shared(&a->slope, a->n, shared, &used);
+    prefer_shared(&a->pivots, a->n, shared, &used);
+    prefer_shared(&a->low_rows, 6 * a->n, shared, &used);
+    prefer_shared(&a->matrix, a->n * a->n, shared, &used);
 #endif
-    warp_state warp = {(unsigned)((1ULL << lanes) - 1), 0, 0, 0, 0, true, false};
+#endif
+    warp_state warp = {(unsigned)((1ULL << lanes) - 1), 0, 0, 0, 0, 0, true, false};
     unsigned system = PSODA_NO_SYSTEM;
 #if PSODA_HAS(PAUSES)
     const long long began = clock64();
     if (job.slices.resume)
         system = warp_resume(&warp, &ctx, &job);
 #endif
-    while (warp.live != 0) {
+#if PSODA_PASS_ITERATIONS
+    open_attempt open = {};
+#endif
+    while (block_count(warp.live) != 0) {
         const unsigned running = __ballot_sync(PSODA_WARP, ctx.health.ending == PSODA_RUNNING);
         if (warp_should_refill(&warp, running))
             system = warp_refill(&warp, &ctx, &job, system, running);
@@ -156,12 +258,21 @@ __global__ void __launch_bounds__(32, PSODA_MIN_WARPS)
             if (warp.cancelled && ctx.health.ending == PSODA_RUNNING)
                 ctx.health.ending = PSODA_NOT_FINISHED;
         }
-        const bool attempts = warp_lets_attempt(&warp, &ctx);
+#if PSODA_PASS_ITERATIONS
+        const bool attempts = warp_lets_attempt(&warp, &ctx, open.trial.iterating);
+        open.trial.iterating &= attempts;
+#else
+        const bool attempts = warp_lets_attempt(&warp, &ctx, false);
+#endif
         const int demand = PSODA_IS_LSODA ? warp_max(attempts ? family_demand(&ctx) : 0) : 0;
         if (attempts)
+#if PSODA_PASS_ITERATIONS
+            system_iterate(&ctx, &job, system, demand, &open);
+#else
             system_attempt(&ctx, &job, system, demand);
+#endif
 #if PSODA_WARP_OUTPUTS
-        warp_store_outputs(&ctx, &job, system, psoda_shared_tile);
+        warp_store_outputs(&ctx, &job, system, shared);
 #endif
 #if PSODA_HAS(PAUSES)
         if (slice_is_over(&warp, &job, began))

@@ -47,13 +47,15 @@ PSODA_FN void place_callers_arrays(solver_context *ctx, const psoda_settings *se
 
 #if PSODA_STATES > 0 && PSODA_STORAGE != PSODA_STRIDED
 
-typedef double
-    PSODA_NAMED(memory)[PSODA_SCRATCH_LENGTH(PSODA_STATES) + PSODA_SHARED_LENGTH(PSODA_STATES) + 1];
+typedef double PSODA_NAMED(memory)[PSODA_SCRATCH_LENGTH(PSODA_STATES) + 1];
+/* The arrays that every step writes. An odd length keeps neighbours in different banks. */
+typedef double PSODA_NAMED(busy_memory)[PSODA_SHARED_LENGTH(PSODA_STATES) | 1];
 
 PSODA_CALL void PSODA_NAMED(place_locally)(callers_context *context, const psoda_settings *settings,
-                                           local_arrays *registers, double *memory)
+                                           local_arrays *registers, double *memory,
+                                           double *busy_memory)
 {
-    const array_tiles tiles = {memory, memory + PSODA_SCRATCH_LENGTH(PSODA_STATES), 0};
+    const array_tiles tiles = {memory, busy_memory, 0};
     place_callers_arrays(&context->solver, settings, registers, tiles);
 }
 
@@ -91,7 +93,7 @@ PSODA_CALL void PSODA_NAMED(start)(callers_context *context, double t0, double t
     const solver_arrays *a = &ctx->arrays;
     const int n = PSODA_N(a);
     const int most = a->settings->n_states;
-    const psoda_step no_step = {0.0, 0.0, false, false, 0};
+    const psoda_step no_step = {0.0, 0.0, false, false, 0, false};
     context->last = no_step;
     context->last_stiff = false;
     context->refused =

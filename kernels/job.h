@@ -94,6 +94,7 @@ typedef struct {
     unsigned record;            /* for each system that is handed on */
     unsigned snapshot;          /* for each system that pauses */
     unsigned max_warps;         /* on one multiprocessor */
+    unsigned block_warps;       /* the most in a block */
 } psoda_needs;
 
 /* A kernel states its needs for 0, 1 and 2 states. They differ only if it takes its size at run

@@ -6,10 +6,26 @@
 /* A CPU thread with lanes has a tile for each formula, and a vector's room to align them. */
 #define PSODA_OWN_SCRATCH(n) \
     (PSODA_IN_LANES ? (2 * PSODA_SCRATCH_LENGTH(n) + 1) * PSODA_TILE : PSODA_SCRATCH_LENGTH(n))
-#define PSODA_NEEDS_FOR(n)                                                                       \
-    {                                                                                            \
-        PSODA_OWN_SCRATCH(n), PSODA_LOCAL_LENGTH(n), PSODA_SHARED_LENGTH(n) + PSODA_OWN_STAGING, \
-            PSODA_RECORD_LENGTH(n), PSODA_SNAPSHOT_LENGTH(n), PSODA_MAX_WARPS                    \
+#ifndef PSODA_WARPS_IN_STEP
+#define PSODA_WARPS_IN_STEP 1
+#endif
+#ifndef PSODA_SPARE_SHARED
+#define PSODA_SPARE_SHARED 0
+#endif
+#define PSODA_SHARED_TILE \
+    (PSODA_SHARED_LENGTH(PSODA_STATES) + PSODA_SPARE_SHARED + PSODA_OWN_STAGING)
+#define PSODA_WARPS_WITH_ROOM (PSODA_SHARED_DOUBLES / (PSODA_SHARED_TILE + !PSODA_SHARED_TILE))
+#define PSODA_LESSER(a, b) ((a) < (b) ? (a) : (b))
+enum {
+    PSODA_JOIN(PSODA_PREFIX, block_warps) =
+        PSODA_LESSER(PSODA_LESSER(PSODA_WARPS_IN_STEP, PSODA_MAX_WARPS),
+                     PSODA_WARPS_WITH_ROOM + !PSODA_WARPS_WITH_ROOM)
+};
+#define PSODA_BLOCK_WARPS PSODA_JOIN(PSODA_PREFIX, block_warps)
+#define PSODA_NEEDS_FOR(n)                                                                      \
+    {                                                                                           \
+        PSODA_OWN_SCRATCH(n), PSODA_LOCAL_LENGTH(n), PSODA_SHARED_TILE, PSODA_RECORD_LENGTH(n), \
+            PSODA_SNAPSHOT_LENGTH(n), PSODA_MAX_WARPS, PSODA_BLOCK_WARPS                        \
     }
 #define PSODA_NEEDS                                                           \
     {                                                                         \

@@ -6,20 +6,20 @@
 
 PSODA_FN size_t lanes_in_grid(void)
 {
-    return (size_t)gridDim.x * PSODA_TILE;
+    return (size_t)warps_in_grid() * PSODA_TILE;
 }
 
 PSODA_FN double *lane_slot(const psoda_job *job)
 {
     return job->scratch + PSODA_SCRATCH_LENGTH(PSODA_SIZE_IN(job)) * lanes_in_grid() +
-           blockIdx.x * PSODA_TILE + threadIdx.x;
+           warp_in_grid() * PSODA_TILE + threadIdx.x;
 }
 
 /* Every launch makes at least one pass. */
 PSODA_FN bool slice_is_over(const warp_state *warp, const psoda_job *job, long long began)
 {
     const bool late = job->slices.cycles > 0 && clock64() - began > job->slices.cycles;
-    return __any_sync(PSODA_WARP, late) ||
+    return block_count(__ballot_sync(PSODA_WARP, late)) != 0 ||
            (job->slices.attempts > 0 && warp->passes >= job->slices.attempts);
 }
 

@@ -214,7 +214,7 @@ PSODA_FN planned_step driver_plan(const solver_context *ctx, const system_io *io
     const psoda_clock *clock = &ctx->clock;
     const psoda_settings *settings = ctx->arrays.settings;
     const double wanted = psoda_max(psoda_min(clock->h, longest_step(ctx)), settings->min_step);
-    psoda_step step = {wanted, 0.0, false, PSODA_SCANS || io->interpolates, demand};
+    psoda_step step = {wanted, 0.0, false, PSODA_SCANS || io->interpolates, demand, false};
     double end = clock->elapsed + wanted;
     bool reaches_output = false;
     if (PSODA_RARELY(end + wanted >= clock->to_output)) {

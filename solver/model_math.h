@@ -3,6 +3,7 @@
 #define PSODA_SOLVER_MODEL_MATH_H
 
 #include "solver/digamma.h"
+#include "solver/exponential.h"
 #include "state/lanes.h"
 #include "state/portable.h"
 
@@ -56,7 +57,6 @@ PSODA_FN psoda_real psoda_sqrt(psoda_real x)
 
 /* clang-format off */
 PSODA_VECTOR_UNARY(psoda_cbrt, cbrt)
-PSODA_VECTOR_UNARY(psoda_exp, exp)
 PSODA_VECTOR_UNARY(psoda_exp2, exp2)
 PSODA_VECTOR_UNARY(psoda_expm1, expm1)
 PSODA_VECTOR_UNARY(psoda_log, log)
@@ -92,9 +92,15 @@ PSODA_LANEWISE_BINARY(psoda_fdim, fdim(a, b))
 PSODA_LANEWISE_BINARY(psoda_copysign, copysign(a, b))
 PSODA_LANEWISE_UNARY(psoda_digamma, psoda_digamma_of(a))
 #if PSODA_GPU
+#ifdef PSODA_OLD_EXP
+PSODA_LANEWISE_UNARY(psoda_exp, exp(a))
+#else
+PSODA_LANEWISE_UNARY(psoda_exp, psoda_straight_exp(a))
+#endif
 PSODA_LANEWISE_UNARY(psoda_to_float, (double)(float)a)
 PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma(a))
 #else
+PSODA_VECTOR_UNARY(psoda_exp, exp)
 /* gcc 12 drops a plain pair of casts when it vectorises them. */
 PSODA_LANEWISE_UNARY(psoda_to_float, (double)(volatile float){(float)a})
 PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma_r(a, &(int){0})) /* lgamma writes to a global */
@@ -109,7 +115,12 @@ PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma_r(a, &(int){0})) /* lgamma writes to a
 #define PSODA_ONE_COPY PSODA_FN
 #endif
 
-PSODA_ONE_COPY psoda_real psoda_exp_call(psoda_real x)
+#ifdef PSODA_CALL_EXP
+PSODA_ONE_COPY
+#else
+PSODA_FN
+#endif
+psoda_real psoda_exp_call(psoda_real x)
 {
     return psoda_exp(x);
 }
@@ -123,6 +134,17 @@ PSODA_ONE_COPY psoda_real psoda_pow_call(psoda_real x, psoda_real y)
 {
     return psoda_pow(x, y);
 }
+
+/* A choice between two constants, as element k of a table whose rows are: no, no, yes, yes. A lane
+ * loads two at a time, where making them would take eight instructions. */
+#undef PSODA_CHOICE
+#if PSODA_WIDTH == 1 && !defined(PSODA_NO_TABLE)
+#define PSODA_CHOICE(table, k, mask) ((table) + 2 * (mask))[(k) / 2 * 4 + (k) % 2]
+#else
+#define PSODA_CHOICE(table, k, mask)                                        \
+    psoda_select(mask, psoda_broadcast((table)[(k) / 2 * 4 + (k) % 2 + 2]), \
+                 psoda_broadcast((table)[(k) / 2 * 4 + (k) % 2]))
+#endif
 
 PSODA_FN psoda_real psoda_one_if(psoda_mask mask)
 {

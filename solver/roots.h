@@ -151,7 +151,7 @@ PSODA_FN double locate_root(solver_context *ctx, const scanned_step *scanned, in
         const double share = bisects ? 0.5 : secant_share(a, weight, strict);
         const double guess = low + (high - low) * (share >= 0.0 ? share : 0.5);
         const double x = psoda_min(psoda_max(guess, low + margin), high - margin);
-        sample_step(ctx, scanned, x, 1);
+        sample_step(ctx, scanned, x, 1, false);
         const bool crossed = any_has_crossed(a, 1, strict);
         copy_samples(a, crossed ? PSODA_BRACKET_HIGH : PSODA_BRACKET_LOW, 1);
         high = crossed ? x : high;

@@ -62,10 +62,17 @@ PSODA_FN double time_of_share(const psoda_clock *clock, const scanned_step *scan
     return share == 1.0 ? scanned->end_time : psoda_min(t, scanned->end_time);
 }
 
-PSODA_FN void sample_step(solver_context *ctx, const scanned_step *scanned, double share, int row)
+/* Unless wants_y, it may leave in y only the states that the sample needs. */
+PSODA_FN void sample_step(solver_context *ctx, const scanned_step *scanned, double share, int row,
+                          bool wants_y)
 {
     const psoda_clock *clock = &ctx->clock;
-    family_interpolate(ctx, scanned->step, 1.0 - share);
+    psoda_step for_roots = scanned->step;
+    for_roots.for_roots = true;
+    if (PSODA_ROOTS_READ_FEW && !PSODA_HAS(SUMMARIES) && !wants_y)
+        family_interpolate(ctx, for_roots, 1.0 - share);
+    else
+        family_interpolate(ctx, scanned->step, 1.0 - share);
     take_sample(ctx, psoda_model_time(clock, time_of_share(clock, scanned, share)), row);
 }
 

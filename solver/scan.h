@@ -111,7 +111,7 @@ PSODA_FN double scan_step(solver_context *ctx, const system_io *io, const scanne
             sample_step(ctx, scanned,
                         row == PSODA_LAST_SAMPLE ? part.to
                                                  : part.from + row * (width / PSODA_LAST_SAMPLE),
-                        row);
+                        row, part.ends_at_root);
         if (!part.ends_at_root && !settle_interval(ctx, scanned, &part))
             continue;
 #if PSODA_HAS(SUMMARIES)

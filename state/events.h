@@ -16,13 +16,32 @@
 #define PSODA_ROOT_MARGIN 1e-12
 #define PSODA_PROBE_SHARE 1e-3 /* of the interval in which a root was found; see root_findings */
 
+/* The states that the roots read, if a graph shows that they are few. */
+#ifdef PSODA_ROOT_STATES
+#define PSODA_ROOTS_READ_FEW 1
+#else
+#define PSODA_ROOTS_READ_FEW 0
+#define PSODA_ROOT_STATES 0
+#endif
+PSODA_TABLE int root_states[] = {PSODA_ROOT_STATES};
+
+/* As PSODA_EACH_STATE, but over those alone if for_roots, which is a constant. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares i */
+#define PSODA_EACH_WANTED(i, arrays, for_roots)                                               \
+    PSODA_UNROLL_STATES                                                                       \
+    for (int place = 0, i = 0;                                                                \
+         place < ((for_roots) ? (int)(sizeof root_states / sizeof(int)) : PSODA_N(arrays)) && \
+         (i = (for_roots) ? root_states[place] : place, true);                                \
+         place++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #define PSODA_IF(condition, length) ((condition) ? (length) : 0)
 #define PSODA_EVENT_ARRAYS(ARRAY, n)                                                              \
     ARRAY(given, PSODA_IF(PSODA_KEEPS_GIVEN, PSODA_PARAMS), PSODA_SAVED)                          \
     ARRAY(values, PSODA_ROOTS + PSODA_IF(PSODA_OBSERVES, PSODA_OBSERVABLES), PSODA_TRANSIENT)     \
     ARRAY(clipped, PSODA_IF(PSODA_HAS(NONNEGATIVE), n), PSODA_TRANSIENT)                          \
-    ARRAY(nearby, PSODA_IF(PSODA_ROOTS > 0, n), PSODA_TRANSIENT) /* a state beside y */           \
-    ARRAY(inflow, PSODA_IF(PSODA_HAS(SCHEDULE), n), PSODA_SAVED) /* of the running infusions */   \
+    ARRAY(nearby, PSODA_IF(PSODA_HAS_ON_ROOT, n), PSODA_TRANSIENT) /* a state beside y */         \
+    ARRAY(inflow, PSODA_IF(PSODA_HAS(SCHEDULE), n), PSODA_SAVED)   /* of the running infusions */ \
     ARRAY(ramps, PSODA_IF(PSODA_HAS(SCHEDULE), 2 * PSODA_PARAMS), PSODA_SAVED) /* value, slope */ \
     ARRAY(first_sample, PSODA_WATCHED(n), PSODA_SAVED)                                            \
     ARRAY(samples, (PSODA_SAMPLE_ROWS - 1) * PSODA_WATCHED(n), PSODA_TRANSIENT)                   \

@@ -22,11 +22,12 @@
 #define PSODA_MATRIX_LIFE PSODA_SAVED
 
 typedef struct {
-    double h;    /* the rows are scaled by this */
-    int order;   /* of the next attempt */
-    int top;     /* the highest row that is not zero: the order of the last attempt */
-    int stiff;   /* 1 if the next attempt is BDF */
-    int pending; /* the formula of an accepted step that the rows do not show yet, or 0 */
+    double h;          /* the rows are scaled by this */
+    int order;         /* of the next attempt */
+    int top;           /* the highest row that is not zero: the order of the last attempt */
+    int stiff;         /* 1 if the next attempt is BDF */
+    int pending;       /* the formula of an accepted step that the rows do not show yet, or 0 */
+    int has_high_rows; /* they are cleared when first needed, which most systems spares */
 } lsoda_history;
 
 typedef struct {
@@ -69,8 +70,12 @@ typedef struct {
 
 #define PSODA_VECTORS_IN_REGISTERS (PSODA_UNROLLED && PSODA_STATES <= 8)
 /* The smallest models run 16 warps on half the registers, and have shared memory to spare. */
+#if defined(PSODA_NAME) && !defined(PSODA_XTINY)
+#define PSODA_IS_TINY 0 /* a user's kernel has no such cap */
+#else
 #define PSODA_IS_TINY \
     (PSODA_UNROLLED && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 && PSODA_CONSTANTS <= 8)
+#endif
 #define PSODA_MATRIX_IN_REGISTERS                            \
     (PSODA_MATRIX == PSODA_SPARSE && !PSODA_IS_OPAQUE        \
          ? PSODA_UNROLLED && PSODA_SLOTS(PSODA_STATES) <= 32 \

@@ -45,6 +45,7 @@ typedef struct {
     bool has_output;   /* the step reaches an output time that is not the last */
     bool interpolates; /* and goes past it */
     int demand;        /* the largest family_demand among the lanes that attempt together */
+    bool for_roots;    /* interpolation may skip the states that no root reads */
 } psoda_step;
 
 typedef enum {

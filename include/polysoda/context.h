@@ -28,10 +28,16 @@ psoda_status psoda_make_settings(int n_states, const psoda_options *options,
 /* Declares a model_context called variable, with its arrays in the thread's own memory. The
  * settings must outlast it. */
 #define PSODA_CONTEXT(model, variable, settings) \
-    model##_registers variable##_registers;      \
-    model##_memory variable##_memory;            \
-    model##_context variable;                    \
-    model##_place_locally(&(variable), settings, &variable##_registers, variable##_memory)
+    model##_busy_memory variable##_busy_memory;  \
+    PSODA_SHARED_CONTEXT(model, variable, settings, variable##_busy_memory)
+
+/* The same, with the arrays that every step writes in busy: this thread's own element of a
+ * __shared__ array of model_busy_memory. lsoda is faster so. */
+#define PSODA_SHARED_CONTEXT(model, variable, settings, busy) \
+    model##_registers variable##_registers;                   \
+    model##_memory variable##_memory;                         \
+    model##_context variable;                                 \
+    model##_place_locally(&(variable), settings, &variable##_registers, variable##_memory, busy)
 
 /* The same for a model with strided storage or of any size. scratch has
  * model_scratch_length(n_states, slots) doubles, in global or shared memory, and contexts that

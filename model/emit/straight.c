@@ -1,8 +1,11 @@
 #include "model/emit/straight.h"
 
-#include "model/emit/schedule.h"
+#include <math.h>
 
-enum { PART_INDENT = 4, LOOKAHEAD = 64 };
+#include "model/emit/schedule.h"
+#include "state/portable.h"
+
+enum { PART_INDENT = 4, LOOKAHEAD = 64, FEWEST_TABULATED = 16 };
 
 typedef struct {
     psoda_text *text;
@@ -13,6 +16,7 @@ typedef struct {
     const int *uses;
     bool *fused;   /* a product that exists only inside multiply-adds */
     bool *flipped; /* its variable holds minus its value */
+    int *choices;  /* one more than its place in the function's table of choices, or 0 */
 } emitter;
 
 static bool is_sum(const psoda_node *node)
@@ -143,6 +147,9 @@ static void print_node(const emitter *emit, int index)
                 operation->is_truth ? "mask" : "real", index);
     if (is_sum(node)) {
         print_sum(emit, index);
+    } else if (emit->choices[index]) {
+        psoda_print(emit->text, "PSODA_CHOICE(choices, %d, %s)", emit->choices[index] - 1,
+                    mask_word(emit, node->operands[0]).text);
     } else {
         psoda_word words[PSODA_MAX_OPERANDS];
         for (int k = 0; k < operation->arity; k++)
@@ -172,6 +179,37 @@ static void print_step(const emitter *emit, int step, const char *target)
         print_store(emit, &emit->routine->stores.items[step - emit->n_nodes], target);
 }
 
+static bool chooses_constant(const emitter *emit, int step)
+{
+    if (step >= emit->n_nodes || emit->nodes[step].op != PSODA_OP_SELECT)
+        return false;
+    const psoda_node *yes = &emit->nodes[emit->nodes[step].operands[1]];
+    const psoda_node *no = &emit->nodes[emit->nodes[step].operands[2]];
+    return yes->op == PSODA_OP_CONSTANT && no->op == PSODA_OP_CONSTANT && isfinite(yes->value) &&
+           isfinite(no->value);
+}
+
+/* The table that PSODA_CHOICE reads, if these steps have enough choices between constants. */
+static void print_choices(const emitter *emit, const int *steps, int count)
+{
+    psoda_ints found = {0};
+    for (int k = 0; k < count; k++)
+        if (chooses_constant(emit, steps[k]))
+            PSODA_PUSH(emit->text->arena, found, steps[k]);
+    if (found.count < FEWEST_TABULATED)
+        return;
+    psoda_print(emit->text, "%*sstatic const double choices[] __attribute__((aligned(16))) = {",
+                emit->indent, "");
+    for (int k = 0; k < (found.count + 1) / 2 * 4; k++) {
+        const int place = psoda_min_int(k / 4 * 2 + k % 2, found.count - 1);
+        const int constant = emit->nodes[found.items[place]].operands[k % 4 < 2 ? 2 : 1];
+        emit->choices[found.items[place]] = place + 1;
+        psoda_print(emit->text, "%s%s", psoda_separator(k),
+                    psoda_number_word(emit->nodes[constant].value).text);
+    }
+    psoda_print(emit->text, "};\n");
+}
+
 static emitter start_emitter(psoda_text *text, const psoda_routine *routine, int indent)
 {
     emitter emit = {.text = text,
@@ -182,6 +220,7 @@ static emitter start_emitter(psoda_text *text, const psoda_routine *routine, int
     emit.uses = psoda_count_uses(text->arena, routine);
     emit.fused = PSODA_NEW(text->arena, bool, emit.n_nodes);
     emit.flipped = PSODA_NEW(text->arena, bool, emit.n_nodes);
+    emit.choices = PSODA_NEW(text->arena, int, emit.n_nodes);
     choose_fused(&emit);
     choose_flipped(&emit);
     return emit;
@@ -192,6 +231,7 @@ void psoda_emit_straight(psoda_text *text, const psoda_routine *routine, const c
 {
     const emitter emit = start_emitter(text, routine, indent);
     const psoda_ints schedule = psoda_schedule_short(text->arena, routine, in_order);
+    print_choices(&emit, schedule.items, schedule.count);
     for (int k = 0; k < schedule.count; k++)
         print_step(&emit, schedule.items[k], target);
 }
@@ -307,6 +347,7 @@ static void print_saving(splitter *split, int step)
 static void print_part(splitter *split, const int *steps, int count, const char *target)
 {
     psoda_text *text = split->emit.text;
+    print_choices(&split->emit, steps, count);
     for (int k = 0, loaded = 0; k < count; k++) {
         for (; loaded < count && loaded <= k + LOOKAHEAD; loaded++)
             print_loads(split, steps[loaded]);

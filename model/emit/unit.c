@@ -9,7 +9,7 @@
 #include "model/lanes.h"
 #include "state/key.h"
 
-enum { LONGEST_NAME = 100, LARGEST_COST = 100000000 };
+enum { LONGEST_NAME = 100, MOST_ROOT_STATES = 100, LARGEST_COST = 100000000 };
 
 typedef struct {
     const psoda_equations *equations;
@@ -42,6 +42,25 @@ static bool is_smooth(const psoda_equations *equations)
     return all;
 }
 
+static void print_root_states(psoda_text *text, const psoda_equations *equations)
+{
+    if (equations->source || equations->info.n_roots == 0)
+        return;
+    const psoda_graph *roots = equations->routines[PSODA_ROUTINE_ROOTS].graph;
+    psoda_ints read = {0};
+    for (int i = 1; i < roots->n_nodes; i++)
+        if (roots->nodes[i].op == PSODA_OP_STATE)
+            PSODA_PUSH(text->arena, read, (int)roots->nodes[i].value);
+    if (read.count == 0)
+        PSODA_PUSH(text->arena, read, 0);
+    if (read.count > MOST_ROOT_STATES || 3 * read.count > equations->info.n_states)
+        return;
+    psoda_print(text, "#define PSODA_ROOT_STATES %d", read.items[0]);
+    for (int k = 1; k < read.count; k++)
+        psoda_print(text, ", %d", read.items[k]);
+    psoda_print(text, "\n");
+}
+
 static void print_description(psoda_text *text, const psoda_equations *equations,
                               const psoda_matrix_form *form)
 {
@@ -70,11 +89,10 @@ static void print_description(psoda_text *text, const psoda_equations *equations
                 "#define PSODA_HAS_ON_ROOT %d\n"
                 "#define PSODA_HAS_EDGES %d\n",
                 info->n_roots, info->n_observables, info->has_on_root, info->has_edges);
+    print_root_states(text, equations);
     /* So that one kernel serves every size. */
     if (info->any_size)
         return;
-    psoda_print(text, "#define PSODA_POLYNOMIAL %d\n", is_polynomial(equations));
-    psoda_print(text, "#define PSODA_SMOOTH %d\n", is_smooth(equations));
     print_cost(text, "RHS", info->rhs_cost);
     print_cost(text, "JACOBIAN", psoda_jacobian_cost(equations, form));
     print_cost(text, "FACTOR", form->factor_cost);
@@ -105,6 +123,7 @@ static void print_section(psoda_text *text, const psoda_equations *equations, ps
                           unsigned variant, const char *frame)
 {
     const unsigned key = PSODA_VARIANT_KEY(variant);
+    const bool polynomial = is_polynomial(equations), smooth = is_smooth(equations);
     if (equations->held && !(key & PSODA_KEY_ONESTEP))
         equations = equations->held;
     const psoda_model_info *info = &equations->info;
@@ -112,6 +131,7 @@ static void print_section(psoda_text *text, const psoda_equations *equations, ps
         key & PSODA_KEY_PIVOTED ? &equations->matrix.pivoted : &equations->matrix.best;
     psoda_print(text, "#define PSODA_PREFIX %s\n#define PSODA_KEY %u\n#define PSODA_FEATURES %u\n",
                 prefix.text, key, PSODA_VARIANT_FEATURES(variant));
+    psoda_print(text, "#define PSODA_POLYNOMIAL %d\n#define PSODA_SMOOTH %d\n", polynomial, smooth);
     print_description(text, equations, form);
 
     psoda_text code = {.arena = text->arena};

@@ -159,19 +159,21 @@ static psoda_status check_local_memory(const psoda_gpu *gpu, CUfunction function
 static psoda_status fit_kernel(const psoda_gpu *gpu, psoda_gpu_kernel *kernel, CUfunction function,
                                psoda_error *error)
 {
-    const int bytes = (int)(sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES);
-    int warps = 0;
+    const int block_warps = (int)kernel->needs.block_warps;
+    const int lanes = block_warps * PSODA_WARP_LANES;
+    const int bytes = (int)(sizeof(double) * kernel->needs.shared) * lanes;
+    int blocks = 0;
     PSODA_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                bytes);
-    PSODA_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor, &warps, function, PSODA_WARP_LANES,
+    PSODA_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function, lanes,
                (size_t)bytes);
-    warps = psoda_max_int(psoda_min_int(warps, (int)kernel->needs.max_warps), 1);
+    blocks = psoda_max_int(psoda_min_int(blocks, (int)kernel->needs.max_warps / block_warps), 1);
     const int all = attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
     const int used =
-        warps * (bytes + attribute(gpu, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
+        blocks * (bytes + attribute(gpu, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
     PSODA_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
                psoda_min_int((100 * used + all - 1) / all, 100));
-    kernel->resident_warps = (unsigned)(warps * gpu->multiprocessors);
+    kernel->resident_warps = (unsigned)(blocks * block_warps * gpu->multiprocessors);
     return PSODA_OK;
 }
 

@@ -86,9 +86,14 @@ static psoda_status launch_kernel(psoda_gpu_run *run, size_t warps, psoda_error 
     const psoda_gpu_kernel *kernel =
         &run->gpu->kernels[psoda_pass_variant(run->call, run->next_pass)];
     void *arguments[] = {&run->job};
-    PSODA_CUDA(cuLaunchKernel, kernel->function, (unsigned)warps, 1, 1, PSODA_WARP_LANES, 1, 1,
-               (unsigned)(sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES), run->stream,
-               arguments, NULL);
+    /* A block has several warps only once every multiprocessor has one. */
+    const size_t each = (warps - 1) / (size_t)run->gpu->multiprocessors + 1;
+    const unsigned block_warps =
+        (unsigned)(each < kernel->needs.block_warps ? each : kernel->needs.block_warps);
+    PSODA_CUDA(cuLaunchKernel, kernel->function, (unsigned)warps / block_warps, 1, 1,
+               PSODA_WARP_LANES, block_warps, 1,
+               (unsigned)sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES * block_warps,
+               run->stream, arguments, NULL);
     return PSODA_OK;
 }
 

@@ -5,7 +5,9 @@
  * make one often and to turn to BDF early. */
 #define PSODA_ATTEMPT_COST (300 + 70 * PSODA_STATES + 2 * (PSODA_RHS_COST + PSODA_SOLVE_COST))
 #define PSODA_MATRIX_COST (1.0 * PSODA_JACOBIAN_COST + PSODA_FACTOR_COST + PSODA_SOLVE_COST)
+#ifndef PSODA_CHEAP_MATRIX
 #define PSODA_CHEAP_MATRIX (PSODA_STATES > 0 && PSODA_MATRIX_COST < 1.5 * PSODA_ATTEMPT_COST)
+#endif
 
 #define PSODA_MAX_ITERATIONS 3
 /* The matrix is made again when h times the leading coefficient has drifted this far from it. */
@@ -51,6 +53,11 @@ PSODA_FN bool matrix_is_stale(const solver_context *ctx, double gamma)
 {
     return ctx->family.history.stiff && (fabsf(matrix_drift(ctx, gamma) - 1.0F) > PSODA_MAX_DRIFT ||
                                          ctx->family.corrector.matrix_age >= PSODA_MAX_MATRIX_AGE);
+}
+
+PSODA_FN bool jacobian_is_stale(const solver_context *ctx)
+{
+    return !PSODA_KEEPS_JACOBIAN || ctx->family.corrector.jacobian_age >= PSODA_MAX_JACOBIAN_AGE;
 }
 
 PSODA_FN void describe_change(int pending, int order, double ratio, int top, history_change *change)
@@ -105,6 +112,10 @@ PSODA_FN void lsoda_predict(solver_context *ctx, psoda_step step, family_trial *
     family_state *family = &ctx->family;
     lsoda_history *history = &family->history;
     const double ratio = step.h == history->h ? 1.0 : step.h * psoda_reciprocal(history->h);
+    if (PSODA_RARELY(step.demand > PSODA_MAX_BDF_ORDER && !history->has_high_rows)) {
+        history_clear_high_rows(&ctx->arrays);
+        history->has_high_rows = 1;
+    }
     double size;
     if (step.demand <= PSODA_MAX_BDF_ORDER)
         size = advance_rows(ctx, ratio, PSODA_MAX_BDF_ORDER);
@@ -176,8 +187,7 @@ PSODA_FN void lsoda_factor(solver_context *ctx, psoda_step step, family_trial *t
 {
     const solver_arrays *a = &ctx->arrays;
     lsoda_corrector *corrector = &ctx->family.corrector;
-    trial->fresh_jacobian =
-        !PSODA_KEEPS_JACOBIAN || corrector->jacobian_age >= PSODA_MAX_JACOBIAN_AGE;
+    trial->fresh_jacobian = jacobian_is_stale(ctx);
     if (trial->fresh_jacobian) {
         evaluate_jacobian(ctx, trial->t, step.length);
         corrector->jacobian_age = 0;

@@ -33,13 +33,16 @@ PSODA_FN void family_start(solver_context *ctx, psoda_start known)
             ? psoda_min(known.h, psoda_max(psoda_time_left(&ctx->clock), PSODA_SHORTEST_STEP))
             : estimate_first_step(ctx);
     /* The first step is a guess, so the first review may correct it by much. */
-    const family_state start = {{psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0},
-                                {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE, 0},
-                                {2, 0, 1e4F},
-                                {0.0F, 0.0F, PSODA_SWITCH_WAIT, known.stiff, 0}};
+    const family_state start = {
+        {psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0, PSODA_HAS(PAUSES)},
+        {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE, 0},
+        {2, 0, 1e4F},
+        {0.0F, 0.0F, PSODA_SWITCH_WAIT, known.stiff, 0}};
     ctx->family = start;
     ctx->clock.h = length;
     history_start(&ctx->arrays, start.history.h);
+    if (start.history.has_high_rows) /* a snapshot copies them */
+        history_clear_high_rows(&ctx->arrays);
 }
 
 PSODA_FN int family_demand(const solver_context *ctx)
@@ -64,32 +67,41 @@ PSODA_FN bool family_is_stiff(const solver_context *ctx)
     return ctx->family.history.stiff;
 }
 
+PSODA_FN void lsoda_iterate(solver_context *ctx, psoda_step step, family_trial *trial)
+{
+    PSODA_PHASE_BARRIER();
+    lsoda_evaluate(ctx, trial);
+    if (PSODA_HAS(NONNEGATIVE) && trial->iterations == 0)
+        lift_rising_states(ctx, step, trial);
+    if (trial->needs_matrix)
+        lsoda_factor(ctx, step, trial);
+    PSODA_PHASE_BARRIER();
+    lsoda_solve(ctx, step, trial);
+}
+
 PSODA_FN psoda_verdict family_attempt(solver_context *ctx, psoda_step step, family_trial *trial)
 {
     lsoda_predict(ctx, step, trial);
     PSODA_ROLLED
-    do {
-        PSODA_PHASE_BARRIER();
-        lsoda_evaluate(ctx, trial);
-        if (PSODA_HAS(NONNEGATIVE) && trial->iterations == 0)
-            lift_rising_states(ctx, step, trial);
-        if (trial->needs_matrix)
-            lsoda_factor(ctx, step, trial);
-        PSODA_PHASE_BARRIER();
-        lsoda_solve(ctx, step, trial);
-    } while (trial->iterating);
+    do
+        lsoda_iterate(ctx, step, trial);
+    while (trial->iterating);
     return lsoda_decide(ctx, trial);
 }
 
 PSODA_FN void family_interpolate(solver_context *ctx, psoda_step step, double back)
 {
-    (void)step;
     const lsoda_history *history = &ctx->family.history;
     double share = 0.0;
     PSODA_ROLLED
-    for (int j = history->top; j >= 0; j--)
+    for (int j = history->top; j >= PSODA_LOW_ROWS; j--)
         share = psoda_fma(share, -back, psoda_update[j][history->pending]);
-    history_evaluate(&ctx->arrays, history->top, 1.0 - back, share);
+    PSODA_UNROLL
+    for (int j = PSODA_LOW_ROWS - 1; j >= 0; j--) {
+        const double term = psoda_update[j][history->pending];
+        share = j <= history->top ? psoda_fma(share, -back, term) : 0.0;
+    }
+    history_evaluate(&ctx->arrays, history->top, 1.0 - back, share, step.for_roots);
 }
 
 PSODA_FN void family_current(solver_context *ctx)
@@ -97,7 +109,7 @@ PSODA_FN void family_current(solver_context *ctx)
     const solver_arrays *a = &ctx->arrays;
     const lsoda_history *history = &ctx->family.history;
     if (history->pending) {
-        history_evaluate(a, history->top, 1.0, psoda_update[0][history->pending]);
+        history_evaluate(a, history->top, 1.0, psoda_update[0][history->pending], false);
     } else {
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, y, i) = PSODA_ROW(a, 0, i);

@@ -15,17 +15,24 @@ typedef struct {
     psoda_real scale[PSODA_ROWS];  /* then multiply; zero above the new order */
 } history_change;
 
-/* Sets the rows to order 1 at y with the slope f, for a step of h. */
+/* Sets the low rows to order 1 at y with the slope f, for a step of h. */
 PSODA_FN void history_start(const solver_arrays *a, psoda_real h)
 {
     PSODA_EACH_STATE (i, a) {
         PSODA_ROW(a, 0, i) = PSODA_AT(a, y, i);
         PSODA_ROW(a, 1, i) = h * PSODA_AT(a, f, i);
         PSODA_UNROLL
-        for (int j = 2; j < PSODA_ROWS; j++)
+        for (int j = 2; j < PSODA_LOW_ROWS; j++)
             PSODA_ROW(a, j, i) = psoda_broadcast(0.0);
         PSODA_AT(a, correction, i) = psoda_broadcast(0.0);
     }
+}
+
+PSODA_FN void history_clear_high_rows(const solver_arrays *a)
+{
+    PSODA_ROLLED
+    for (int k = 0; k < (PSODA_ROWS - PSODA_LOW_ROWS) * PSODA_N(a); k++)
+        PSODA_AT(a, high_rows, k) = psoda_broadcast(0.0);
 }
 
 typedef struct {
@@ -91,16 +98,17 @@ PSODA_FN psoda_real history_advance(const solver_arrays *a, const history_change
 
 /* Sets y to the rows' polynomial at x steps from their start, plus share of the correction.
  * order is at least that of every system. */
-PSODA_FN void history_evaluate(const solver_arrays *a, int order, psoda_real x, psoda_real share)
+PSODA_FN void history_evaluate(const solver_arrays *a, int order, psoda_real x, psoda_real share,
+                               bool for_roots)
 {
-    PSODA_EACH_STATE (i, a)
+    PSODA_EACH_WANTED (i, a, for_roots)
         PSODA_AT(a, y, i) = psoda_broadcast(0.0);
     PSODA_ROLLED
     for (int j = psoda_min_int(order, PSODA_MAX_ADAMS_ORDER); j >= PSODA_LOW_ROWS; j--) {
-        PSODA_EACH_STATE (i, a)
+        PSODA_EACH_WANTED (i, a, for_roots)
             PSODA_AT(a, y, i) = psoda_fma(PSODA_AT(a, y, i), x, PSODA_ROW(a, j, i));
     }
-    PSODA_EACH_STATE (i, a) {
+    PSODA_EACH_WANTED (i, a, for_roots) {
         psoda_real y = PSODA_AT(a, y, i);
         PSODA_UNROLL
         for (int j = PSODA_LOW_ROWS - 1; j >= 0; j--)

@@ -59,13 +59,14 @@ PSODA_FN stage_weights dense_weights(dense_formula dense, psoda_real back)
 }
 
 /* Sets y there. */
-PSODA_FN void dense_evaluate(const solver_arrays *a, dense_formula dense, psoda_real back)
+PSODA_FN void dense_evaluate(const solver_arrays *a, dense_formula dense, psoda_real back,
+                             bool for_roots)
 {
     const stage_weights weights = dense_weights(dense, back);
     dense.scale *= -back;
     /* Otherwise a loop over outputs would try to hold every stage in registers. */
     PSODA_PHASE_BARRIER();
-    PSODA_EACH_STATE (i, a) {
+    PSODA_EACH_WANTED (i, a, for_roots) {
         PSODA_AT(a, y, i) = kept_sum(a, dense, &weights, dense.count, i, PSODA_AT(a, state, i));
         PSODA_END_COMPONENT(i);
     }

@@ -80,11 +80,11 @@ PSODA_FN void family_interpolate(solver_context *ctx, psoda_step step, double ba
         family_current(ctx);
 #if PSODA_HAS_ROSENBROCK
     if (step.interpolates && uses_rosenbrock(ctx))
-        dense_evaluate(&ctx->arrays, rosenbrock_dense(), back);
+        dense_evaluate(&ctx->arrays, rosenbrock_dense(), back, step.for_roots);
 #endif
 #if PSODA_HAS_EXPLICIT
     if (step.interpolates && !uses_rosenbrock(ctx))
-        dense_evaluate(&ctx->arrays, explicit_dense(step.h), back);
+        dense_evaluate(&ctx->arrays, explicit_dense(step.h), back, step.for_roots);
 #endif
 }
 

@@ -89,7 +89,7 @@ PSODA_FN psoda_real rosenbrock_interpolant_error(solver_context *ctx, sweep_step
         /* No one place will do: the error changes sign in the step, at places that move with the
          * stiffness. These two bound it on Prothero and Robinson's problem. */
         const psoda_real back = psoda_broadcast(place ? 0.2 : 0.5);
-        dense_evaluate(a, rosenbrock_dense(), back);
+        dense_evaluate(a, rosenbrock_dense(), back, false);
         evaluate_rhs(ctx, time_in_step(ctx, (1.0 - back) * step.length), a->y, a->f);
         dense_subtract_slope(a, rosenbrock_dense(), back, inverse_h);
         matrix_solve(a);

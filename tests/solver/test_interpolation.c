@@ -36,7 +36,7 @@ static void check_one_pass(const solver_arrays *a, int order, uint64_t *seed)
                 PSODA_AT(a, correction, i) * polynomial_at(change.update, distance);
             ck_assert_double_eq_tol(PSODA_AT(a, y, i), expected, 1e-13);
         }
-        history_evaluate(a, order, x, 0.0);
+        history_evaluate(a, order, x, 0.0, false);
     }
 }
 

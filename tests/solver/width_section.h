@@ -69,7 +69,7 @@ void OWN(attempt)(const width_input *inputs, int top, width_output *outputs)
     SCATTER(finite, AS_NUMBER(all_finite(a, a->y)));
     PSODA_EACH_STATE (i, a)
         SCATTER(corrected[i], PSODA_AT(a, y, i));
-    history_evaluate(a, top, 1.0 - h, h);
+    history_evaluate(a, top, 1.0 - h, h, false);
     PSODA_EACH_STATE (i, a)
         SCATTER(interpolated[i], PSODA_AT(a, y, i));
 }

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._expressions import Expr, Operand
+from .._expressions import Expr
 from .mechanism import Amounts, Mechanism, Species, Step
 
 # Products of the species' exponentials must stay within e^LARGEST_EXPONENT at these temperatures,
@@ -25,39 +25,52 @@ class Temperature:
         self.inverse = 1.0 / value
         self.log = np.log(value)
 
-    def series(self, start: Operand, powers: Sequence[float]) -> Any:
-        """start + powers[0] T + powers[1] T^2 + ..."""
+    def evaluate(self, terms: Sequence[Any]) -> Any:
+        """The terms multiply 1, T, ... T^5, and then ln T, 1 / T, ln T / T and 1 / T^2."""
         total: Any = 0.0
-        for coefficient in reversed(powers):
-            total = self.value * (total + coefficient)
-        return total + start
+        for coefficient in reversed(terms[:6]):
+            total = _add_product(coefficient, self.value, total)
+        others = self.log, self.inverse, self.log * self.inverse, self.inverse * self.inverse
+        for coefficient, factor in zip(terms[6:], others):
+            total = _add_product(total, factor, coefficient)
+        return total
 
 
-def heat_capacity(t: Temperature, a: Sequence[float]) -> Any:
+def _add_product(total: Any, factor: Any, coefficient: Any) -> Any:
+    """The graph would keep a product with 0, in case the factor is NaN."""
+    is_zero = isinstance(coefficient, float) and coefficient == 0.0
+    return total if is_zero else total + factor * coefficient
+
+
+def heat_capacity(a: Sequence[float]) -> list[float]:
     """cp / R"""
-    return t.series(a[2] + t.inverse * (a[1] + a[0] * t.inverse), a[3:7])
+    return [*a[2:7], 0.0, 0.0, a[1], 0.0, a[0]]
 
 
-def enthalpy(t: Temperature, a: Sequence[float]) -> Any:
+def enthalpy(a: Sequence[float]) -> list[float]:
     """h / R"""
-    powers = [a[2], a[3] / 2, a[4] / 3, a[5] / 4, a[6] / 5]
-    return t.series(a[7] - a[0] * t.inverse + a[1] * t.log, powers)
+    return [a[7], a[2], a[3] / 2, a[4] / 3, a[5] / 4, a[6] / 5, a[1], -a[0], 0.0, 0.0]
 
 
-def gibbs(t: Temperature, a: Sequence[float]) -> Any:
+def gibbs(a: Sequence[float]) -> list[float]:
     """g / (R T)"""
-    start = a[2] - a[8] + t.inverse * (a[7] + a[1] + a[1] * t.log - a[0] / 2 * t.inverse)
-    return t.series(start - a[2] * t.log, [-a[3] / 2, -a[4] / 6, -a[5] / 12, -a[6] / 20])
+    powers = [a[2] - a[8], -a[3] / 2, -a[4] / 6, -a[5] / 12, -a[6] / 20, 0.0]
+    return [*powers, -a[2], a[7] + a[1], a[1], -a[0] / 2]
 
 
 def piecewise(
-    t: Temperature, species: Species, function: Callable[[Temperature, Sequence[float]], Any]
+    t: Temperature, species: Species, function: Callable[[Sequence[float]], list[float]]
 ) -> Any:
+    """Chooses the coefficients and not the results, so that only one range is evaluated."""
     select = t.value.graph.select if isinstance(t.value, Expr) else np.where
-    value = function(t, species.ranges[0])
+    terms: list[Any] = function(species.ranges[0])
     for bound, coefficients in zip(species.bounds, species.ranges[1:]):
-        value = select(t.value > bound, function(t, coefficients), value)
-    return value
+        above = t.value > bound
+        terms = [
+            old if isinstance(old, float) and old == new else select(above, new, old)
+            for new, old in zip(function(coefficients), terms)
+        ]
+    return t.evaluate(terms)
 
 
 def _adjusted(species: Species, changes: Sequence[float]) -> Species:

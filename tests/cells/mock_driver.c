@@ -44,8 +44,11 @@ int cuModuleGetGlobal_v2(const psoda_needs **address)
 {
     static psoda_needs needs[PSODA_NEEDS_SAMPLES];
     for (int k = 0; k < PSODA_NEEDS_SAMPLES; k++)
-        needs[k] = (psoda_needs){
-            .scratch = MOCK_SCRATCH, .record = 1, .snapshot = MOCK_SNAPSHOT, .max_warps = 32};
+        needs[k] = (psoda_needs){.scratch = MOCK_SCRATCH,
+                                 .record = 1,
+                                 .snapshot = MOCK_SNAPSHOT,
+                                 .max_warps = 32,
+                                 .block_warps = 1};
     *address = needs;
     return 0;
 }

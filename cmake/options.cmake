@@ -51,7 +51,7 @@ function(polysoda_internal_settings target)
         PSODA_VERSION="${polysoda_VERSION}"
         PSODA_DEFAULT_STORAGE=PSODA_STORAGE_${storage}
         PSODA_HAVE_CUDA=$<BOOL:${POLYSODA_CUDA}>)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -ffp-contract=off
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -fno-fast-math -ffp-contract=off
                            $<$<BOOL:${POLYSODA_WERROR}>:-Werror>)
     if(POLYSODA_CUDA)
         target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

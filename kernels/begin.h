@@ -2,6 +2,10 @@
  * given a PSODA_NAME, with the calls for a user's own kernel. docs/architecture.md lists the macros
  * that come first. kernels/end.h closes the section. */
 
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ && !defined(__CUDACC__)
+#error "the solver must see NaN to fail a system; build it with -fno-fast-math"
+#endif
+
 #include "kernels/atomics.h"
 #include "kernels/job.h"
 #include "kernels/times.h"

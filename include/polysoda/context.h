@@ -6,11 +6,6 @@
 #include "state/portable.h"
 #include "state/settings.h"
 
-/* The solver is compiled with your flags, and it must see NaN to fail a system. */
-#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ && !defined(__CUDACC__)
-#error "build the files that call the solver with -fno-fast-math"
-#endif
-
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define WHITE_SPACE " \t\r\n"
+#define DEFAULT_PATH "/bin:/usr/bin"
 
 static void add_letters(psoda_command *command, const char *letters, size_t length)
 {
@@ -50,7 +51,7 @@ bool psoda_find_program(const char *name, psoda_path *path)
         return is_program(path->text);
     }
     const char *folders = psoda_environment("PATH");
-    for (const char *folder = folders ? folders : "/bin:/usr/bin"; *folder;) {
+    for (const char *folder = folders ? folders : DEFAULT_PATH; *folder;) {
         const int length = (int)strcspn(folder, ":");
         (void)snprintf(path->text, sizeof path->text, "%.*s/%s", length, folder, name);
         if (length > 0 && is_program(path->text))
@@ -66,11 +67,14 @@ static char **environment_in_c_locale(void)
     size_t count = 0;
     while (environ && environ[count])
         count++;
-    char **variables = calloc(count + 2, sizeof *variables);
+    char **variables = calloc(count + 3, sizeof *variables);
     if (!variables)
         return NULL;
     size_t kept = 0;
     variables[kept++] = "LC_ALL=C";
+    /* Without one, as in some services, gcc cannot find its own parts. */
+    if (!getenv("PATH"))
+        variables[kept++] = "PATH=" DEFAULT_PATH;
     for (size_t i = 0; i < count; i++)
         if (strncmp(environ[i], "LC_ALL=", strlen("LC_ALL=")) != 0)
             variables[kept++] = environ[i];

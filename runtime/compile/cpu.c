@@ -157,8 +157,10 @@ static psoda_status compile(cpu_build *build, psoda_bytes *code, psoda_error *er
         !psoda_join_path(&output, folder, "unit.so"))
         return fail_to_write(folder, error);
 
-    const char *const words[] = {"-iquote",  folder, "-iquote",   build->source.user_folder.text,
-                                 input.text, "-o",   output.text, "-lm"};
+    /* -xc is for a CC that names a C++ driver. */
+    const char *const words[] = {"-iquote", folder,     "-iquote", build->source.user_folder.text,
+                                 "-xc",     input.text, "-o",      output.text,
+                                 "-lm"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         psoda_add_word(&build->command, words[i]);
     int wait_status = 0;

@@ -79,6 +79,26 @@ START_TEST(the_compiler_may_be_several_words)
 }
 END_TEST
 
+START_TEST(the_environment_may_have_no_path)
+{
+    unsetenv("POLYSODA_CC");
+    unsetenv("CC");
+    unsetenv("PATH");
+    ck_assert_double_eq(evaluate_on_cpu("model.c", DOUBLING), 2);
+}
+END_TEST
+
+START_TEST(a_kernel_refuses_flags_that_hide_nan)
+{
+    setenv("POLYSODA_CFLAGS", "-ffast-math", 1);
+    void *library = NULL;
+    psoda_error error;
+    ck_assert_int_ne(psoda_compile_for_cpu("#include \"kernels/begin.h\"\n", &library, &error),
+                     PSODA_OK);
+    ASSERT_MENTIONS(error, "-fno-fast-math");
+}
+END_TEST
+
 START_TEST(an_unusable_temporary_folder_is_named)
 {
     setenv("TMPDIR", "absent", 1);
@@ -116,6 +136,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, missing_functions_are_errors);
     tcase_add_loop_test(tests, a_missing_or_broken_compiler_says_what_to_install, 0, 2);
     tcase_add_test(tests, the_compiler_may_be_several_words);
+    tcase_add_test(tests, the_environment_may_have_no_path);
+    tcase_add_test(tests, a_kernel_refuses_flags_that_hide_nan);
     tcase_add_test(tests, an_unusable_temporary_folder_is_named);
     tcase_add_test(tests, an_edited_header_is_read_again);
     tcase_add_test(tests, the_program_may_ignore_its_children);

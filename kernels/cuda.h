@@ -1,82 +1,8 @@
-/* Per model: the persistent CUDA kernel. A warp's lanes take new systems as they finish. Votes
- * decide only when a lane acts, never what it computes.
- *
- * A block is one warp, unless the code is too long for the instruction cache. Its warps then vote
- * together, which keeps them in step, so that one fetch serves them all. */
+/* Per model: the persistent CUDA kernel, whose lanes take new systems as they finish. */
 
-#define PSODA_WARP 0xffffffffU
+#include "kernels/votes.h"
+
 #define PSODA_POLL_PASSES 64U
-#ifndef PSODA_PASS_ITERATIONS
-#define PSODA_PASS_ITERATIONS 0
-#endif
-#ifndef PSODA_JACOBIAN_SHARE
-#define PSODA_JACOBIAN_SHARE 0
-#endif
-
-/* Lanes may wait for each other before rare work, until the waiting has cost as much as the work.
- * Both are counted in lane-passes: one lane idle for one attempt. */
-#ifndef PSODA_REFILL_COST
-#define PSODA_REFILL_COST 24
-#endif
-/* Systems that are alike stay in phase if the whole warp refills together. A warp does so until
- * that idles more than this many lanes on average, beyond the cost of one such refill. */
-#ifndef PSODA_PATIENT_COST
-#define PSODA_PATIENT_COST (PSODA_IS_LSODA ? 32 : 100)
-#endif
-#ifndef PSODA_PATIENT_LANES
-#define PSODA_PATIENT_LANES (!PSODA_IS_LSODA ? 3 : PSODA_STATES > 3 ? 10 : 6)
-#endif
-
-/* The same in every lane. */
-typedef struct {
-    unsigned live;     /* the lanes that have not run out of systems */
-    unsigned passes;   /* since the warp began */
-    unsigned finished; /* systems not yet added to the tally */
-    int refill_credit; /* lane-passes that ended lanes may still wait */
-    int costly_wait;   /* lane-passes that costly lanes have waited */
-    int jacobian_wait; /* and those that need a new Jacobian as well */
-    bool patient;
-    bool cancelled;
-} warp_state;
-
-PSODA_FN int warps_in_block(void)
-{
-    return PSODA_BLOCK_WARPS == 1 ? 1 : (int)blockDim.y;
-}
-
-PSODA_FN unsigned warps_in_grid(void)
-{
-    return gridDim.x * warps_in_block();
-}
-
-PSODA_FN unsigned warp_in_block(void)
-{
-    return PSODA_BLOCK_WARPS == 1 ? 0 : threadIdx.y;
-}
-
-PSODA_FN unsigned warp_in_grid(void)
-{
-    return blockIdx.x * warps_in_block() + warp_in_block();
-}
-
-/* How many lanes of the block are in their warp's mask. */
-PSODA_FN int block_count(unsigned lanes)
-{
-    return PSODA_BLOCK_WARPS == 1 ? __popc(lanes) : __syncthreads_count(lanes >> threadIdx.x & 1);
-}
-
-PSODA_FN bool warp_should_refill(warp_state *warp, unsigned running)
-{
-    const int ended = block_count(warp->live & ~running);
-    const bool any_runs = block_count(running) != 0;
-    warp->refill_credit += (warp->patient ? PSODA_PATIENT_LANES * warps_in_block() : 0) - ended;
-    if (any_runs && (ended == 0 || warp->refill_credit >= 0))
-        return false;
-    warp->patient = !any_runs;
-    warp->refill_credit =
-        (warp->patient ? PSODA_PATIENT_COST : PSODA_REFILL_COST) * warps_in_block();
-    return true;
-}
 
 /* Ends the system of each lane that is not running, and gives it the next. Returns that. */
 PSODA_FN unsigned warp_refill(warp_state *warp, solver_context *ctx, const psoda_job *job,
@@ -104,107 +30,59 @@ PSODA_FN void warp_poll(warp_state *warp, const psoda_job *job)
     warp->cancelled = __any_sync(PSODA_WARP, psoda_atomic_read(&job->tally->cancel));
 }
 
-/* Of the lanes that are ready, those that wait for rare work of this cost stay behind. Returns
- * whether this lane goes on. */
-PSODA_FN bool gather_lanes(int *waited, int cost, bool ready, bool waits)
-{
-    *waited += block_count(__ballot_sync(PSODA_WARP, ready && waits));
-    if (*waited < cost * warps_in_block() &&
-        block_count(__ballot_sync(PSODA_WARP, ready && !waits)) != 0)
-        return ready && !waits;
-    *waited = 0;
-    return ready;
-}
-
-/* Whether this lane works in this pass. One with an open attempt never waits. */
-PSODA_FN bool warp_lets_attempt(warp_state *warp, const solver_context *ctx, bool open)
-{
-    bool ready = ctx->health.ending == PSODA_RUNNING;
-    if (PSODA_COSTLY_SHARE < 4 && PSODA_JACOBIAN_SHARE < 4)
-        return ready;
-    const bool costly = ready && !open && family_is_costly(ctx);
-#if PSODA_IS_LSODA
-    if (PSODA_JACOBIAN_SHARE >= 4)
-        ready = gather_lanes(&warp->jacobian_wait, (int)PSODA_JACOBIAN_SHARE, ready,
-                             costly && jacobian_is_stale(ctx));
-    /* Any that were let through have waited enough. */
-    if (PSODA_JACOBIAN_SHARE >= 4 &&
-        block_count(__ballot_sync(PSODA_WARP, ready && costly && jacobian_is_stale(ctx))) != 0)
-        warp->costly_wait += (int)PSODA_COSTLY_SHARE * warps_in_block();
-#endif
-    return gather_lanes(&warp->costly_wait, (int)PSODA_COSTLY_SHARE, ready, costly);
-}
-
-#if PSODA_PASS_ITERATIONS
-typedef struct {
-    planned_step plan;
-    family_trial trial;
-} open_attempt;
-
-/* As system_attempt, but leaves the attempt open if it needs more iterations than most do. */
-PSODA_FN void system_iterate(solver_context *ctx, const psoda_job *job, unsigned system, int demand,
-                             open_attempt *open)
-{
-    const system_io io = io_of(ctx, job, system);
-    if (!open->trial.iterating) {
-        open->plan = driver_plan(ctx, &io, demand);
-        lsoda_predict(ctx, open->plan.step, &open->trial);
-    }
-    PSODA_ROLLED
-    for (int k = 0; k < PSODA_PASS_ITERATIONS && open->trial.iterating; k++)
-        lsoda_iterate(ctx, open->plan.step, &open->trial);
-    if (!open->trial.iterating)
-        driver_conclude(ctx, &io, open->plan, &open->trial, lsoda_decide(ctx, &open->trial));
-}
-#endif
-
-PSODA_FN int warp_max(int value)
-{
-#if __CUDA_ARCH__ >= 800
-    return __reduce_max_sync(PSODA_WARP, value);
-#else
-    for (int distance = 16; distance > 0; distance /= 2)
-        value = max(value, __shfl_xor_sync(PSODA_WARP, value, distance));
-    return value;
-#endif
-}
-
 #if PSODA_WARP_OUTPUTS
 #include "kernels/warp_outputs.h"
 #endif
 #if PSODA_HAS(PAUSES)
 #include "kernels/slices.h"
 #endif
-
 #if PSODA_STATES == 0
-/* The vectors that a model sees cannot be interleaved in the scratch. Local memory is, by the
- * hardware, so short ones go there. */
-#define PSODA_SHORT_VECTOR 32
+#include "kernels/any_size.h"
+#endif
+
+#if PSODA_SPLITS_ATTEMPTS
 
 typedef struct {
-    double y[PSODA_SHORT_VECTOR], f[PSODA_SHORT_VECTOR];
-    double probe_y[PSODA_SHORT_VECTOR], probe_f[PSODA_SHORT_VECTOR];
-} short_vectors;
+    planned_step plan;
+    family_trial trial;
+} open_attempt;
 
-PSODA_FN void prefer_shared(double **array, int length, double *shared, int *used)
+/* Makes one pass, and leaves the attempt open if it needs more iterations than most do. */
+PSODA_FN void warp_attempt(warp_state *warp, solver_context *ctx, const psoda_job *job,
+                           unsigned system, open_attempt *open)
 {
-    if (*used + length > PSODA_SPARE_SHARED)
+    family_trial *trial = &open->trial;
+    const bool works = warp_lets_attempt(warp, ctx, trial->iterating);
+    const int demand = warp_max(works ? family_demand(ctx) : 0);
+    trial->iterating &= works; /* the system may have been cancelled */
+    if (!works)
         return;
-    *array = shared + *used * PSODA_TILE + threadIdx.x;
-    *used += length;
+    const system_io io = io_of(ctx, job, system);
+    if (!trial->iterating) {
+        open->plan = driver_plan(ctx, &io, demand);
+        lsoda_predict(ctx, open->plan.step, trial);
+    }
+    PSODA_ROLLED
+    for (int k = 0; k < PSODA_PASS_ITERATIONS && trial->iterating; k++)
+        lsoda_iterate(ctx, open->plan.step, trial);
+    if (!trial->iterating)
+        driver_conclude(ctx, &io, open->plan, trial, lsoda_decide(ctx, trial));
 }
 
-PSODA_FN void prefer_short_vectors(solver_arrays *a, short_vectors *vectors, double *params)
+#else
+
+typedef struct {
+} open_attempt;
+
+PSODA_FN void warp_attempt(warp_state *warp, solver_context *ctx, const psoda_job *job,
+                           unsigned system, open_attempt *)
 {
-    if (PSODA_CONSTANTS <= PSODA_SHORT_VECTOR)
-        a->params = params;
-    if (a->n > PSODA_SHORT_VECTOR)
-        return;
-    a->y = vectors->y;
-    a->f = vectors->f;
-    a->probe_y = vectors->probe_y;
-    a->probe_f = vectors->probe_f;
+    const bool attempts = warp_lets_attempt(warp, ctx, false);
+    const int demand = PSODA_IS_LSODA ? warp_max(attempts ? family_demand(ctx) : 0) : 0;
+    if (attempts)
+        system_attempt(ctx, job, system, demand);
 }
+
 #endif
 
 extern "C" {
@@ -227,17 +105,8 @@ __global__ void __launch_bounds__(32 * PSODA_BLOCK_WARPS,
 #if PSODA_STATES == 0
     short_vectors vectors;
     double params[PSODA_SHORT_VECTOR];
-    prefer_short_vectors(&ctx.arrays, &vectors, params);
-    int used = 0;
-    solver_arrays *a = &ctx.arrays;
-#if PSODA_IS_LSODA
-    prefer_shared(&a->correction, a->n, shared, &used);
-    prefer_shared(&a->weight, a->n, shared, &used);
-    prefer_shared(&a->slope, a->n, shared, &used);
-    prefer_shared(&a->pivots, a->n, shared, &used);
-    prefer_shared(&a->low_rows, 6 * a->n, shared, &used);
-    prefer_shared(&a->matrix, a->n * a->n, shared, &used);
-#endif
+    prefer_local(&ctx.arrays, &vectors, params);
+    prefer_shared(&ctx.arrays, shared);
 #endif
     warp_state warp = {(unsigned)((1ULL << lanes) - 1), 0, 0, 0, 0, 0, true, false};
     unsigned system = PSODA_NO_SYSTEM;
@@ -246,9 +115,7 @@ __global__ void __launch_bounds__(32 * PSODA_BLOCK_WARPS,
     if (job.slices.resume)
         system = warp_resume(&warp, &ctx, &job);
 #endif
-#if PSODA_PASS_ITERATIONS
     open_attempt open = {};
-#endif
     while (block_count(warp.live) != 0) {
         const unsigned running = __ballot_sync(PSODA_WARP, ctx.health.ending == PSODA_RUNNING);
         if (warp_should_refill(&warp, running))
@@ -258,19 +125,7 @@ __global__ void __launch_bounds__(32 * PSODA_BLOCK_WARPS,
             if (warp.cancelled && ctx.health.ending == PSODA_RUNNING)
                 ctx.health.ending = PSODA_NOT_FINISHED;
         }
-#if PSODA_PASS_ITERATIONS
-        const bool attempts = warp_lets_attempt(&warp, &ctx, open.trial.iterating);
-        open.trial.iterating &= attempts;
-#else
-        const bool attempts = warp_lets_attempt(&warp, &ctx, false);
-#endif
-        const int demand = PSODA_IS_LSODA ? warp_max(attempts ? family_demand(&ctx) : 0) : 0;
-        if (attempts)
-#if PSODA_PASS_ITERATIONS
-            system_iterate(&ctx, &job, system, demand, &open);
-#else
-            system_attempt(&ctx, &job, system, demand);
-#endif
+        warp_attempt(&warp, &ctx, &job, system, &open);
 #if PSODA_WARP_OUTPUTS
         warp_store_outputs(&ctx, &job, system, shared);
 #endif

@@ -8,10 +8,8 @@
 static PSODA_DEVICE int PSODA_RHS_FUNCTION(int n, double t, const double *y, const double *p,
                                            double *f, void *user);
 #ifdef PSODA_JACOBIAN_FUNCTION
-/* NOLINTNEXTLINE(clang-diagnostic-ignored-attributes): it may be defined already */
-static PSODA_DEVICE __attribute__((unused)) void
-PSODA_JACOBIAN_FUNCTION(int n, double t, const double *y, const double *p, double *dfdy,
-                        double *dfdt, void *user);
+static PSODA_DEVICE void PSODA_JACOBIAN_FUNCTION(int n, double t, const double *y, const double *p,
+                                                 double *dfdy, double *dfdt, void *user);
 #endif
 #endif
 
@@ -26,6 +24,9 @@ PSODA_MODEL_FN int model_rhs(int n, psoda_real t, const psoda_real *y, const pso
                              psoda_real *f, psoda_real *work, void *user)
 {
     (void)work;
+#ifdef PSODA_JACOBIAN_FUNCTION
+    (void)PSODA_JACOBIAN_FUNCTION; /* a kernel with no matrix never calls it */
+#endif
     /* A value that the model forgets must show as NaN, not as a stale number. */
     PSODA_UNROLL_STATES
     for (int i = 0; i < (PSODA_STATES ? PSODA_STATES : n); i++)

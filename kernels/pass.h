@@ -6,22 +6,24 @@
 /* A CPU thread with lanes has a tile for each formula, and a vector's room to align them. */
 #define PSODA_OWN_SCRATCH(n) \
     (PSODA_IN_LANES ? (2 * PSODA_SCRATCH_LENGTH(n) + 1) * PSODA_TILE : PSODA_SCRATCH_LENGTH(n))
-#ifndef PSODA_WARPS_IN_STEP
-#define PSODA_WARPS_IN_STEP 1
-#endif
+/* A warp's shared memory, in doubles for each lane. A size known only at run time takes a fixed
+ * amount, which leaves the L1 cache enough for the rest of its arrays. */
 #ifndef PSODA_SPARE_SHARED
-#define PSODA_SPARE_SHARED 0
+#define PSODA_SPARE_SHARED (PSODA_GPU && PSODA_STATES == 0 ? PSODA_SHARED_DOUBLES / 12 : 0)
 #endif
 #define PSODA_SHARED_TILE \
     (PSODA_SHARED_LENGTH(PSODA_STATES) + PSODA_SPARE_SHARED + PSODA_OWN_STAGING)
-#define PSODA_WARPS_WITH_ROOM (PSODA_SHARED_DOUBLES / (PSODA_SHARED_TILE + !PSODA_SHARED_TILE))
-#define PSODA_LESSER(a, b) ((a) < (b) ? (a) : (b))
-enum {
-    PSODA_JOIN(PSODA_PREFIX, block_warps) =
-        PSODA_LESSER(PSODA_LESSER(PSODA_WARPS_IN_STEP, PSODA_MAX_WARPS),
-                     PSODA_WARPS_WITH_ROOM + !PSODA_WARPS_WITH_ROOM)
-};
+/* The warps of a block that keeps in step: as many as have room, up to eight. */
+#define PSODA_HAS_ROOM(warps)                       \
+    (PSODA_IN_STEP && (warps) <= PSODA_MAX_WARPS && \
+     (warps)*PSODA_SHARED_TILE <= PSODA_SHARED_DOUBLES)
 #define PSODA_BLOCK_WARPS PSODA_JOIN(PSODA_PREFIX, block_warps)
+enum {
+    PSODA_BLOCK_WARPS = PSODA_HAS_ROOM(8)   ? 8
+                        : PSODA_HAS_ROOM(4) ? 4
+                        : PSODA_HAS_ROOM(2) ? 2
+                                            : 1
+};
 #define PSODA_NEEDS_FOR(n)                                                                      \
     {                                                                                           \
         PSODA_OWN_SCRATCH(n), PSODA_LOCAL_LENGTH(n), PSODA_SHARED_TILE, PSODA_RECORD_LENGTH(n), \

@@ -56,19 +56,9 @@ PSODA_FN void warp_write_staged(const psoda_job *job, output_run run, int first_
     __syncwarp();
 }
 
-PSODA_FN dense_formula kernel_dense(double h)
-{
-#if PSODA_HAS_EXPLICIT
-    return explicit_dense(h);
-#else
-    (void)h;
-    return rosenbrock_dense();
-#endif
-}
-
-/* A short run repeats its last output. */
-PSODA_FN void warp_weigh_run(const solver_context *ctx, const psoda_job *job, output_run run,
-                             double *scales, stage_weights *weights)
+/* How many step lengths before the end each output is. A short run repeats its last. */
+PSODA_FN void warp_place_run(const solver_context *ctx, const psoda_job *job, output_run run,
+                             double *backs)
 {
     const double h = __shfl_sync(PSODA_WARP, ctx->aside.h, run.owner);
     const double elapsed = __shfl_sync(PSODA_WARP, ctx->aside.elapsed, run.owner);
@@ -78,9 +68,7 @@ PSODA_FN void warp_weigh_run(const solver_context *ctx, const psoda_job *job, ou
     for (unsigned k = 0; k < PSODA_RUN_OUTPUTS; k++) {
         const double t = psoda_row(job->times, run.system)[run.first + min(k, run.more)];
         const double behind = elapsed - ((h < 0.0 ? -t : t) - origin);
-        const double back = psoda_min(behind * inverse_length, 1.0);
-        weights[k] = dense_weights(kernel_dense(h), back);
-        scales[k] = kernel_dense(h).scale * -back;
+        backs[k] = psoda_min(behind * inverse_length, 1.0);
     }
 }
 
@@ -88,9 +76,9 @@ PSODA_FN void warp_weigh_run(const solver_context *ctx, const psoda_job *job, ou
 PSODA_FN unsigned warp_interpolate(const solver_context *ctx, const psoda_job *job, output_run run,
                                    double *staging)
 {
-    double scales[PSODA_RUN_OUTPUTS];
-    stage_weights weights[PSODA_RUN_OUTPUTS];
-    warp_weigh_run(ctx, job, run, scales, weights);
+    const int degree = PSODA_HAS_EXPLICIT ? PSODA_EXPLICIT_DEGREE : PSODA_ROSENBROCK_DEGREE;
+    double backs[PSODA_RUN_OUTPUTS];
+    warp_place_run(ctx, job, run, backs);
     solver_arrays owners = ctx->arrays;
     owners.kept += run.owner - (int)threadIdx.x;
     unsigned failed = PSODA_NO_OUTPUT;
@@ -106,11 +94,8 @@ PSODA_FN unsigned warp_interpolate(const solver_context *ctx, const psoda_job *j
             const int i = min(first + j, PSODA_STATES - 1);
             const double end = __shfl_sync(PSODA_WARP, PSODA_AT(&ctx->arrays, state, i), run.owner);
             PSODA_UNROLL
-            for (int k = 0; k < PSODA_RUN_OUTPUTS; k++) {
-                dense_formula dense = kernel_dense(1.0);
-                dense.scale = scales[k];
-                values[k][j] = kept_sum(&owners, dense, &weights[k], dense.count, i, end);
-            }
+            for (int k = 0; k < PSODA_RUN_OUTPUTS; k++)
+                values[k][j] = dense_value(&owners, degree, backs[k], i, end);
         }
         PSODA_UNROLL
         for (unsigned j = 0; j < PSODA_STAGED_VALUES; j++) {

@@ -40,28 +40,20 @@ PSODA_FN void interpolate_derivative(solver_context *ctx, psoda_step step, doubl
 
 #else
 
-PSODA_FN void dense_derivative(const solver_arrays *a, dense_formula dense, psoda_step step,
-                               double back, int times)
-{
-    stage_weights weights = {{0.0}};
-    PSODA_UNROLL
-    for (int m = 0; m < dense.degree; m++) {
-        const double term = power_derivative(1.0 - back, m + 1, times);
-        PSODA_UNROLL
-        for (int j = 0; j < dense.count; j++)
-            weights.of[j] = psoda_fma(dense.rows[j][m], term, weights.of[j]);
-    }
-    dense.scale *= inverse_power(step.h, times);
-    PSODA_EACH_STATE (i, a)
-        PSODA_AT(a, y, i) = kept_sum(a, dense, &weights, dense.count, i, 0.0);
-}
-
 PSODA_FN void interpolate_derivative(solver_context *ctx, psoda_step step, double back, int times)
 {
-    if (uses_rosenbrock(ctx))
-        dense_derivative(&ctx->arrays, rosenbrock_dense(), step, back, times);
-    else
-        dense_derivative(&ctx->arrays, explicit_dense(step.h), step, back, times);
+    const solver_arrays *a = &ctx->arrays;
+    const int degree = uses_rosenbrock(ctx) ? PSODA_ROSENBROCK_DEGREE : PSODA_EXPLICIT_DEGREE;
+    const double scale = inverse_power(step.h, times);
+    PSODA_EACH_STATE (i, a)
+        PSODA_AT(a, y, i) = 0.0;
+    PSODA_ROLLED
+    for (int m = 0; m < degree; m++) {
+        const double weight = scale * (power_derivative(1.0 - back, m + 1, times) -
+                                       power_derivative(1.0 - back, m, times));
+        PSODA_EACH_STATE (i, a)
+            PSODA_AT(a, y, i) = psoda_fma(weight, PSODA_KEPT(a, m, i), PSODA_AT(a, y, i));
+    }
 }
 
 #endif

@@ -92,11 +92,7 @@ PSODA_LANEWISE_BINARY(psoda_fdim, fdim(a, b))
 PSODA_LANEWISE_BINARY(psoda_copysign, copysign(a, b))
 PSODA_LANEWISE_UNARY(psoda_digamma, psoda_digamma_of(a))
 #if PSODA_GPU
-#ifdef PSODA_OLD_EXP
-PSODA_LANEWISE_UNARY(psoda_exp, exp(a))
-#else
 PSODA_LANEWISE_UNARY(psoda_exp, psoda_straight_exp(a))
-#endif
 PSODA_LANEWISE_UNARY(psoda_to_float, (double)(float)a)
 PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma(a))
 #else
@@ -107,23 +103,12 @@ PSODA_LANEWISE_UNARY(psoda_lgamma, lgamma_r(a, &(int){0})) /* lgamma writes to a
 #endif
 /* clang-format on */
 
-/* On a GPU, fetching instructions is what limits long code, so it calls one copy of each of these.
- */
+/* These are long and branch on a GPU, so long code calls one copy of each. */
 #if PSODA_GPU
 #define PSODA_ONE_COPY PSODA_CALLED_FN
 #else
 #define PSODA_ONE_COPY PSODA_FN
 #endif
-
-#ifdef PSODA_CALL_EXP
-PSODA_ONE_COPY
-#else
-PSODA_FN
-#endif
-psoda_real psoda_exp_call(psoda_real x)
-{
-    return psoda_exp(x);
-}
 
 PSODA_ONE_COPY psoda_real psoda_log_call(psoda_real x)
 {
@@ -138,13 +123,21 @@ PSODA_ONE_COPY psoda_real psoda_pow_call(psoda_real x, psoda_real y)
 /* A choice between two constants, as element k of a table whose rows are: no, no, yes, yes. A lane
  * loads two at a time, where making them would take eight instructions. */
 #undef PSODA_CHOICE
-#if PSODA_WIDTH == 1 && !defined(PSODA_NO_TABLE)
+#if PSODA_WIDTH == 1
 #define PSODA_CHOICE(table, k, mask) ((table) + 2 * (mask))[(k) / 2 * 4 + (k) % 2]
 #else
 #define PSODA_CHOICE(table, k, mask)                                        \
     psoda_select(mask, psoda_broadcast((table)[(k) / 2 * 4 + (k) % 2 + 2]), \
                  psoda_broadcast((table)[(k) / 2 * 4 + (k) % 2]))
 #endif
+
+/* A GPU runs the passes of a generated loop in groups. A short group repeats its last pass. */
+#define PSODA_GROUP(size) (PSODA_GPU ? (size) : 1)
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares g and i */
+#define PSODA_EACH_IN_GROUP(g, i, size, first, end) \
+    PSODA_UNROLL                                    \
+    for (int g = 0, i = first; g < PSODA_GROUP(size); g++, i = psoda_min_int((first) + g, (end)-1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 PSODA_FN psoda_real psoda_one_if(psoda_mask mask)
 {

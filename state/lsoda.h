@@ -4,6 +4,14 @@
 #define PSODA_LOW_ROWS (PSODA_MAX_BDF_ORDER + 1)
 #define PSODA_ROWS (PSODA_MAX_ADAMS_ORDER + 1)
 
+/* A cell's call is often a step or two, so it clears the high rows only if it comes to need them.
+ * A snapshot would copy them. */
+#ifdef PSODA_NAME
+#define PSODA_CLEARS_LATE 1
+#else
+#define PSODA_CLEARS_LATE (PSODA_HAS(CELLS) && !PSODA_HAS(PAUSES))
+#endif
+
 /* A Jacobian outlives its factorisation where it costs more to evaluate than to store. */
 #ifndef PSODA_KEEPS_JACOBIAN
 #define PSODA_KEEPS_JACOBIAN                                                    \
@@ -19,6 +27,18 @@
     ARRAY(correction, n, PSODA_SAVED)     /* corrected minus predicted h y' */           \
     ARRAY(old_correction, n, PSODA_SAVED) /* of the step before a review of the order */ \
     ARRAY(kept_jacobian, PSODA_KEEPS_JACOBIAN ? PSODA_SLOTS(n) : 0, PSODA_SAVED)
+/* Those that a step uses most, in that order. */
+#ifndef PSODA_ALT
+#define PSODA_BUSY_ARRAYS(ARRAY, n)                                                        \
+    ARRAY(correction, n)                                                                   \
+    ARRAY(weight, n) ARRAY(slope, n) ARRAY(low_rows, PSODA_LOW_ROWS *(n)) ARRAY(pivots, n) \
+        ARRAY(matrix, PSODA_SLOTS(n))
+#else
+#define PSODA_BUSY_ARRAYS(ARRAY, n)                                                     \
+    ARRAY(pivots, n)                                                                    \
+    ARRAY(correction, n) ARRAY(weight, n) ARRAY(matrix, PSODA_SLOTS(n)) ARRAY(slope, n) \
+        ARRAY(low_rows, PSODA_LOW_ROWS *(n))
+#endif
 #define PSODA_MATRIX_LIFE PSODA_SAVED
 
 typedef struct {
@@ -27,7 +47,7 @@ typedef struct {
     int top;           /* the highest row that is not zero: the order of the last attempt */
     int stiff;         /* 1 if the next attempt is BDF */
     int pending;       /* the formula of an accepted step that the rows do not show yet, or 0 */
-    int has_high_rows; /* they are cleared when first needed, which most systems spares */
+    int has_high_rows; /* they have been cleared */
 } lsoda_history;
 
 typedef struct {
@@ -70,7 +90,7 @@ typedef struct {
 
 #define PSODA_VECTORS_IN_REGISTERS (PSODA_UNROLLED && PSODA_STATES <= 8)
 /* The smallest models run 16 warps on half the registers, and have shared memory to spare. */
-#if defined(PSODA_NAME) && !defined(PSODA_XTINY)
+#ifdef PSODA_NAME
 #define PSODA_IS_TINY 0 /* a user's kernel has no such cap */
 #else
 #define PSODA_IS_TINY \

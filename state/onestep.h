@@ -42,6 +42,10 @@
 #define PSODA_ROSENBROCK_TERMS 27
 #endif
 
+/* Of the interpolants. */
+#define PSODA_EXPLICIT_DEGREE PSODA_EXPLICIT_ORDER
+#define PSODA_ROSENBROCK_DEGREE (PSODA_ROSENBROCK_ORDER - 1)
+
 /* Floating-point operations in one attempt. */
 #define PSODA_EXPLICIT_COST(n)                                                    \
     ((PSODA_EXPLICIT_STAGES - PSODA_FIRST_SAME_AS_LAST) * 1.0F * PSODA_RHS_COST + \
@@ -75,7 +79,12 @@
     ARRAY(diagonal, PSODA_WITH_MATRIX(1, n), PSODA_TRANSIENT) /* of J, at the step's start */ \
     ARRAY(drift, PSODA_WITH_MATRIX(PSODA_DRIFTS, n), PSODA_TRANSIENT) /* df/dt */             \
     ARRAY(kept, PSODA_INTERPOLATES ? PSODA_KEPT_ROWS *(n) : 0,                                \
-          PSODA_TRANSIENT) /* every stage, for interpolation */
+          PSODA_TRANSIENT) /* every stage, and then the interpolant */
+/* Those that a step uses most, in that order. */
+#define PSODA_BUSY_ARRAYS(ARRAY, n)                                               \
+    ARRAY(state, n)                                                               \
+    ARRAY(stages, PSODA_STAGE_ROWS *(n)) ARRAY(coupling, PSODA_WITH_MATRIX(1, n)) \
+        ARRAY(matrix, PSODA_WITH_MATRIX(1, PSODA_SLOTS(n)))
 #define PSODA_MATRIX_LIFE PSODA_TRANSIENT
 
 typedef struct {
@@ -149,7 +158,7 @@ typedef struct {
     (PSODA_GPU && PSODA_HAS_EXPLICIT != PSODA_HAS_ROSENBROCK && PSODA_STORAGE != PSODA_LOCAL && \
      PSODA_STATES > 0 && PSODA_ROOTS == 0 && (PSODA_FEATURES & ~PSODA_WITH_PAUSES) == 0)
 #endif
-/* A lane takes a run of outputs, which share loads and constants where registers allow, and stages
+/* A lane takes a run of outputs, which share loads where registers allow, and stages
  * them in shared memory some states at a time. An odd length avoids bank conflicts. */
 #ifndef PSODA_RUN_OUTPUTS
 #define PSODA_RUN_OUTPUTS (PSODA_STATES <= 4 ? 2 : 1)

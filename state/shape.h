@@ -42,6 +42,9 @@
 #ifndef PSODA_ROLLED_MODEL
 #define PSODA_ROLLED_MODEL 0
 #endif
+#ifndef PSODA_RHS_IN_PARTS
+#define PSODA_RHS_IN_PARTS 0
+#endif
 #ifndef PSODA_EVENT_FN
 #define PSODA_EVENT_FN PSODA_FN
 #endif
@@ -110,6 +113,11 @@
     (PSODA_STATES > 0 && PSODA_STATES <= 3 && PSODA_RHS_COST < 100 && !PSODA_SCANS && \
      !PSODA_HAS(SCHEDULE))
 
+/* Whether the right-hand side is straight code too long for a GPU's instruction cache. */
+#ifndef PSODA_IN_STEP
+#define PSODA_IN_STEP (PSODA_GPU && PSODA_RHS_IN_PARTS && PSODA_RHS_COST > 1200)
+#endif
+
 /* Vectors can be in registers only if every loop over them is unrolled. */
 #ifndef PSODA_UNROLLED
 #define PSODA_UNROLLED                                                             \
@@ -117,9 +125,10 @@
      !(PSODA_HAS_MATRIX && PSODA_ROLLED_SPARSE))
 #endif
 /* With few warps, only many loads in flight hide the wait for global memory. lsoda has a row of
- * history to load for each state, and so needs fewer states at a time. */
+ * history to load for each state, and so needs fewer states at a time. A run-time
+ * size may be small. */
 #ifndef PSODA_VECTOR_UNROLL
-#define PSODA_VECTOR_UNROLL (PSODA_IS_LSODA ? 8 : 16)
+#define PSODA_VECTOR_UNROLL (PSODA_STATES == 0 ? 4 : PSODA_IS_LSODA ? 8 : 16)
 #endif
 #if PSODA_UNROLLED
 #define PSODA_UNROLL_STATES PSODA_UNROLL

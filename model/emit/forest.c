@@ -137,7 +137,8 @@ static void mark_rare(psoda_forest *forest, int fewest_repeats)
 
 /* ---- Sums. ---- */
 
-/* Takes the signs and a constant factor that only this term uses into its weight. */
+/* Takes the signs and a constant factor that only this term uses into its weight. A product of two
+ * stored values needs no place of its own either. */
 static psoda_addend weighted(psoda_forest *forest, psoda_addend at)
 {
     while (is_inner(forest, at.node)) {
@@ -146,11 +147,19 @@ static psoda_addend weighted(psoda_forest *forest, psoda_addend at)
         const psoda_node *factor = &forest->nodes[node->operands[side]];
         const bool is_multiple = node->op == PSODA_OP_PRODUCT && fabs(at.weight) == 1.0 &&
                                  factor->op == PSODA_OP_CONSTANT && isfinite(factor->value);
+        const bool is_pair = node->op == PSODA_OP_PRODUCT && fabs(at.weight) == 1.0 &&
+                             forest->facts[at.node].uses == 1 &&
+                             forest->facts[node->operands[0]].stored &&
+                             forest->facts[node->operands[1]].stored;
+        if (is_pair) {
+            forest->facts[at.node].absorbed = true;
+            return (psoda_addend){node->operands[0], at.weight, node->operands[1]};
+        }
         if (node->op != PSODA_OP_NEGATE && !is_multiple)
             break;
         forest->facts[at.node].absorbed = forest->facts[at.node].uses == 1;
-        at = is_multiple ? (psoda_addend){node->operands[1 - side], at.weight * factor->value}
-                         : (psoda_addend){node->operands[0], -at.weight};
+        at = is_multiple ? (psoda_addend){node->operands[1 - side], at.weight * factor->value, 0}
+                         : (psoda_addend){node->operands[0], -at.weight, 0};
     }
     return at;
 }
@@ -163,15 +172,15 @@ static bool continues_chain(const psoda_forest *forest, int node)
 /* Follows one operand down each addition, so that the terms are still added in the same order. */
 static void flatten(psoda_forest *forest, int root)
 {
-    psoda_addend rest = {root, 1.0};
+    psoda_addend rest = {root, 1.0, 0};
     if (!is_addition(forest, root))
-        rest = (psoda_addend){forest->nodes[root].operands[0], -1.0};
+        rest = (psoda_addend){forest->nodes[root].operands[0], -1.0, 0};
     do {
         const psoda_node *node = &forest->nodes[rest.node];
         forest->facts[rest.node].absorbed = rest.node != root;
         const psoda_addend sides[] = {
-            {node->operands[0], rest.weight},
-            {node->operands[1], node->op == PSODA_OP_ADD ? rest.weight : -rest.weight}};
+            {node->operands[0], rest.weight, 0},
+            {node->operands[1], node->op == PSODA_OP_ADD ? rest.weight : -rest.weight, 0}};
         const int onward = continues_chain(forest, sides[0].node) ? 0 : 1;
         PSODA_PUSH(forest->arena, forest->terms, weighted(forest, sides[1 - onward]));
         rest = sides[onward];

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     int node;
     double weight;
+    int factor; /* a second node that it is multiplied by, or 0; the weight is then a sign */
 } psoda_addend;
 
 typedef struct {

@@ -196,7 +196,7 @@ static int emit_rhs_in_parts(psoda_text *code, psoda_text *body, const psoda_rou
     return parts.temporaries;
 }
 
-static int emit_function(psoda_text *code, const psoda_equations *equations,
+static int emit_function(psoda_text *macros, psoda_text *code, const psoda_equations *equations,
                          const psoda_function_request *request, psoda_routine_kind kind,
                          bool *any_rolled)
 {
@@ -209,6 +209,7 @@ static int emit_function(psoda_text *code, const psoda_equations *equations,
         temporaries = emit_rolled(code, &body, equations, request, kind);
         *any_rolled = true;
     } else if (chosen == IN_PARTS) {
+        psoda_print(macros, "#define PSODA_RHS_IN_PARTS 1\n");
         temporaries = emit_rhs_in_parts(code, &body, routine, request);
     } else if (kind != PSODA_ROUTINE_ON_ROOT) {
         psoda_emit_straight(&body, routine, target_of(request, kind),
@@ -231,15 +232,16 @@ void psoda_emit_functions(psoda_text *macros, psoda_text *code, const psoda_equa
                           const psoda_function_request *request)
 {
     bool rolled = false;
-    const int constants = equations->routines[PSODA_ROUTINE_PREPARE].stores.count +
-                          emit_function(code, equations, request, PSODA_ROUTINE_PREPARE, &rolled);
+    const int constants =
+        equations->routines[PSODA_ROUTINE_PREPARE].stores.count +
+        emit_function(macros, code, equations, request, PSODA_ROUTINE_PREPARE, &rolled);
     int temporaries = 0;
     double size = 0.0;
     double events_size = 0.0;
     for (psoda_routine_kind kind = PSODA_ROUTINE_RHS; kind < PSODA_ROUTINE_COUNT; kind++) {
         if (kind == PSODA_ROUTINE_PREPARE || !is_wanted(equations, request, kind))
             continue;
-        const int needed = emit_function(code, equations, request, kind, &rolled);
+        const int needed = emit_function(macros, code, equations, request, kind, &rolled);
         temporaries = needed > temporaries ? needed : temporaries;
         *(kind < PSODA_ROUTINE_PREPARE ? &size : &events_size) += size_of(equations, kind);
     }

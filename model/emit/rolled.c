@@ -8,10 +8,13 @@
 #include "model/emit/tasks.h"
 
 enum {
-    BODY_INDENT = 16,
-    /* A short body needs others beside it to hide its loads. */
-    MOST_INPUTS_TO_UNROLL = 4,
-    FEWEST_PASSES_TO_UNROLL = 32
+    BODY_INDENT = 20,
+    /* A GPU thread waits long for each load, and a compiler will not move one past a store to work.
+     * So a loop takes a group of passes at a time, and stores their results after all their loads.
+     */
+    LARGEST_GROUP = 8,
+    MOST_GROUP_INPUTS = 32,
+    FEWEST_PASSES_TO_GROUP = 32
 };
 
 /* The tasks of one shape and one kind of destination, in the order in which they run. */
@@ -100,6 +103,21 @@ static const char *destination(roller *roll, const loop *tasks)
     return lvalue.characters;
 }
 
+/* For each term, one more than the place of its second value. Empty if no term has one. */
+static psoda_word tabulate_factors(roller *roll, const loop *tasks)
+{
+    bool any = false;
+    for (int pass = 0; pass < tasks->count; pass++) {
+        const psoda_task *task = task_of(roll, tasks, pass);
+        for (int k = task->first; k < task->first + task->count; k++) {
+            PSODA_PUSH(roll->arena, roll->indices, roll->found.inputs.items[k].factor + 1);
+            any = any || roll->found.inputs.items[k].factor >= 0;
+        }
+    }
+    const psoda_word factor = tabulate_indices(roll, "k");
+    return any ? factor : psoda_word_of("%s", "");
+}
+
 static void print_sum(roller *roll, const loop *tasks)
 {
     int n_terms = 0;
@@ -118,16 +136,35 @@ static void print_sum(roller *roll, const loop *tasks)
     }
     const psoda_word term = psoda_fill(roll->names->work, tabulate_indices(roll, "k"));
     const psoda_word weight = tabulate_numbers(roll, "k");
+    const psoda_word factor = tabulate_factors(roll, tasks);
     const char *lvalue = destination(roll, tasks);
     psoda_print(roll->body,
+                "            for (int i = begin; i < end; i++) {\n"
                 "                psoda_real sum = psoda_broadcast(-0.0);\n"
                 "                const int last = %s;\n"
-                "                PSODA_UNROLL_BY(4)\n"
-                "                for (int k = %s; k < last; k++)\n"
-                "                    sum = psoda_fma(psoda_broadcast(%s), %s, sum);\n"
-                "                %s = sum;\n",
+                "                PSODA_ROLLED\n"
+                "                for (int first = %s; first < last; first += PSODA_GROUP(%d)) {\n"
+                "                    psoda_real terms[PSODA_GROUP(%d)], weights[PSODA_GROUP(%d)];\n"
+                "                    PSODA_EACH_IN_GROUP(g, k, %d, first, last) {\n"
+                "                        terms[g] = %s;\n"
+                "                        weights[g] = psoda_broadcast(%s);\n",
                 psoda_fill(start.text, psoda_word_of("i + 1")).text,
-                psoda_fill(start.text, psoda_word_of("i")).text, weight.text, term.text, lvalue);
+                psoda_fill(start.text, psoda_word_of("i")).text, LARGEST_GROUP, LARGEST_GROUP,
+                LARGEST_GROUP, LARGEST_GROUP, term.text, weight.text);
+    if (*factor.text)
+        psoda_print(
+            roll->body,
+            "                        const int factor = %s - 1;\n"
+            "                        weights[g] *= factor < 0 ? psoda_broadcast(1.0) : %s;\n",
+            factor.text, psoda_fill(roll->names->work, psoda_word_of("factor")).text);
+    psoda_print(roll->body,
+                "                    }\n"
+                "                    PSODA_EACH_IN_GROUP(g, k, %d, first, last)\n"
+                "                        sum = first + g == k ? psoda_fma(weights[g], terms[g], "
+                "sum) : sum;\n"
+                "                }\n"
+                "                %s = sum;\n",
+                LARGEST_GROUP, lvalue);
 }
 
 /* Declares the variable for one leaf of the loop's tree. */
@@ -179,24 +216,47 @@ static void print_tree(roller *roll, const loop *tasks)
         PSODA_PUSH(arena, done, root.node);
     }
     const psoda_routine routine = {.graph = tree, .stores = {&root, 1}};
-    psoda_emit_straight(roll->body, &routine, destination(roll, tasks), false, BODY_INDENT);
+    psoda_emit_straight(roll->body, &routine, "results[g]", false, BODY_INDENT);
+}
+
+/* Only tasks of one level are sure not to read each other's results. */
+static int group_size(const roller *roll, const loop *tasks)
+{
+    int levels = 1;
+    for (int pass = 1; pass < tasks->count; pass++)
+        levels += task_of(roll, tasks, pass)->level != task_of(roll, tasks, pass - 1)->level;
+    const psoda_task *first = task_of(roll, tasks, 0);
+    if (first->shape == PSODA_SUM_SHAPE || tasks->count < FEWEST_PASSES_TO_GROUP)
+        return 1;
+    int size = LARGEST_GROUP;
+    while (size > 1 && (size * first->count > MOST_GROUP_INPUTS || size * levels > tasks->count))
+        size /= 2;
+    return size;
+}
+
+static void print_trees(roller *roll, const loop *tasks, int size)
+{
+    psoda_print(roll->body,
+                "            for (int first = begin; first < end; first += PSODA_GROUP(%d)) {\n"
+                "                psoda_real results[PSODA_GROUP(%d)];\n"
+                "                PSODA_EACH_IN_GROUP(g, i, %d, first, end) {\n",
+                size, size, size);
+    print_tree(roll, tasks);
+    const char *lvalue = destination(roll, tasks);
+    psoda_print(roll->body,
+                "                }\n"
+                "                PSODA_EACH_IN_GROUP(g, i, %d, first, end)\n"
+                "                    %s = results[g];\n",
+                size, lvalue);
 }
 
 static void print_loop(roller *roll, const loop *tasks, int number)
 {
-    const psoda_task *first = task_of(roll, tasks, 0);
-    const bool is_sum = first->shape == PSODA_SUM_SHAPE;
-    const bool unroll =
-        !is_sum && first->count <= MOST_INPUTS_TO_UNROLL && tasks->count >= FEWEST_PASSES_TO_UNROLL;
-    psoda_print(roll->body,
-                "        case %d:\n"
-                "            %s\n"
-                "            for (int i = begin; i < end; i++) {\n",
-                number, unroll ? "PSODA_UNROLL_BY(4)" : "PSODA_ROLLED");
-    if (is_sum)
+    psoda_print(roll->body, "        case %d:\n            PSODA_ROLLED\n", number);
+    if (task_of(roll, tasks, 0)->shape == PSODA_SUM_SHAPE)
         print_sum(roll, tasks);
     else
-        print_tree(roll, tasks);
+        print_trees(roll, tasks, group_size(roll, tasks));
     psoda_print(roll->body, "            }\n"
                             "            break;\n");
 }
@@ -215,20 +275,29 @@ static program group_tasks(const roller *roll)
     program made = {0};
     int *numbers = PSODA_NEW(arena, int, 2 * roll->found.shapes->n_nodes); /* of loops, plus 1 */
     made.loops = PSODA_NEW(arena, loop, 2 * roll->found.shapes->n_nodes);
-    for (int k = 0, previous = 0; k < roll->found.tasks.count; k++) {
+    int *loop_of = PSODA_NEW(arena, int, roll->found.tasks.count);
+    for (int k = 0; k < roll->found.tasks.count; k++) {
         const psoda_task *task = &roll->found.tasks.items[k];
         int *number = &numbers[2 * task->shape + (task->store != NULL)];
         if (!*number)
             *number = ++made.n_loops;
-        loop *tasks = &made.loops[*number - 1];
-        if (k == 0 || *number != previous) {
-            PSODA_PUSH(arena, made.run_loops, *number - 1);
-            PSODA_PUSH(arena, made.run_begins, tasks->count);
-            PSODA_PUSH(arena, made.run_ends, tasks->count);
+        loop_of[k] = *number - 1;
+        PSODA_PUSH(arena, made.loops[loop_of[k]], k);
+    }
+    int *done = PSODA_NEW(arena, int, made.n_loops);
+    bool *grouped = PSODA_NEW(arena, bool, made.n_loops);
+    for (int number = 0; number < made.n_loops; number++)
+        grouped[number] = group_size(roll, &made.loops[number]) > 1;
+    for (int k = 0; k < roll->found.tasks.count; k++) {
+        const psoda_task *task = &roll->found.tasks.items[k];
+        const int number = loop_of[k];
+        if (k == 0 || number != loop_of[k - 1] ||
+            (grouped[number] && task->level != task[-1].level)) {
+            PSODA_PUSH(arena, made.run_loops, number);
+            PSODA_PUSH(arena, made.run_begins, done[number]);
+            PSODA_PUSH(arena, made.run_ends, 0);
         }
-        PSODA_PUSH(arena, *tasks, k);
-        made.run_ends.items[made.run_ends.count - 1]++;
-        previous = *number;
+        made.run_ends.items[made.run_ends.count - 1] = ++done[number];
     }
     return made;
 }

@@ -131,9 +131,8 @@ static bool has_variable(const emitter *emit, int index)
 
 static const char *code_for(const emitter *emit, int op)
 {
-    static const char *const calls[PSODA_NODE_KINDS] = {[PSODA_OP_EXP] = "psoda_exp_call($0)",
-                                                        [PSODA_OP_LOG] = "psoda_log_call($0)",
-                                                        [PSODA_OP_POW] = "psoda_pow_call($0, $1)"};
+    static const char *const calls[PSODA_NODE_KINDS] = {
+        [PSODA_OP_LOG] = "psoda_log_call($0)", [PSODA_OP_POW] = "psoda_pow_call($0, $1)"};
     return emit->in_parts && calls[op] ? calls[op] : psoda_operation_of(op)->code;
 }
 

@@ -14,9 +14,10 @@ static int *find_levels(const psoda_forest *forest)
     int *levels = PSODA_NEW(forest->arena, int, forest->n_nodes);
     for (int i = 1; i < forest->n_nodes; i++) {
         const psoda_tree_node *facts = &forest->facts[i];
-        for (int k = 0; k < facts->n_terms; k++)
-            levels[i] =
-                larger(levels[i], levels[forest->terms.items[facts->first_term + k].node] + 1);
+        for (int k = 0; k < facts->n_terms; k++) {
+            const psoda_addend term = forest->terms.items[facts->first_term + k];
+            levels[i] = larger(levels[i], larger(levels[term.node], levels[term.factor]) + 1);
+        }
         for (int k = 0; k < PSODA_MAX_OPERANDS && !facts->is_sum; k++) {
             const int operand = forest->nodes[i].operands[k];
             levels[i] = larger(levels[i], levels[operand] + forest->facts[operand].stored);
@@ -72,7 +73,8 @@ static void gather_terms(gatherer *gather, const psoda_task *task)
     for (int k = facts->n_terms - 1; k >= 0; k--) {
         const psoda_addend term = forest->terms.items[facts->first_term + k];
         PSODA_PUSH(forest->arena, gather->found->inputs,
-                   (psoda_input){gather->places[term.node], term.weight});
+                   (psoda_input){gather->places[term.node], term.weight,
+                                 term.factor ? gather->places[term.factor] : -1});
     }
 }
 
@@ -83,7 +85,7 @@ static void gather_leaves(gatherer *gather, const psoda_task *task)
     while (gather->pending.count > 0) {
         const int index = gather->pending.items[--gather->pending.count];
         const psoda_node node = psoda_in_shape_order(forest, index);
-        psoda_input input = {0, node.value};
+        psoda_input input = {0, node.value, -1};
         if (forest->facts[index].stored && (index != task->node || task->store)) {
             input.index = gather->places[index];
         } else if (node.operands[0]) {

@@ -8,6 +8,7 @@
 typedef struct {
     int index;    /* in y, p or work */
     double value; /* a constant, or a term's weight */
+    int factor;   /* in work: a term's second value, or -1 */
 } psoda_input;
 
 typedef struct {

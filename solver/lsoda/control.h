@@ -4,9 +4,9 @@
  * Adams' the steps of BDF must promise to be. Both are less where a fast mode plainly decays. */
 #define PSODA_SWITCH_WAIT 20
 #define PSODA_FIRST_SWITCH_WAIT 4
-#define PSODA_BDF_ADVANTAGE(decays) ((decays) && PSODA_CHEAP_MATRIX ? 2.0F : 5.0F)
+#define PSODA_BDF_ADVANTAGE(ctx, decays) ((decays) && matrix_is_cheap(ctx) ? 2.0F : 5.0F)
 /* Reviews in a row at the stability limit after which BDF is tried whatever it promises. */
-#define PSODA_STALL_REVIEWS (PSODA_CHEAP_MATRIX ? 6 : 12)
+#define PSODA_STALL_REVIEWS(ctx) (matrix_is_cheap(ctx) ? 6 : 12)
 /* With fewer Adams steps than this to go, BDF cannot repay its first matrices. */
 #define PSODA_SWITCH_STAKES 200
 /* Steps fall short of what the error estimate allows by these factors. Above order 8 the pass
@@ -131,9 +131,9 @@ PSODA_FN float ratio_for_switch(const solver_context *ctx, const family_trial *t
      * and then never shows what BDF could do. */
     if (trial->error <= trial->rounding || switching->peak_stiffness == 0.0F)
         return switching->held_back > 0 ? 2.0F : 0.0F;
-    if (other >= PSODA_BDF_ADVANTAGE(switching->decays) * psoda_minf(same, stable))
+    if (other >= PSODA_BDF_ADVANTAGE(ctx, switching->decays) * psoda_minf(same, stable))
         return other;
-    return switching->held_back >= PSODA_STALL_REVIEWS ? 1.0F : 0.0F;
+    return switching->held_back >= PSODA_STALL_REVIEWS(ctx) ? 1.0F : 0.0F;
 }
 
 PSODA_FN void switch_method(solver_context *ctx, step_choice *choice)

@@ -3,16 +3,28 @@
 
 /* In operations, roughly. Where a new matrix costs no more than an attempt or two, it pays to
  * make one often and to turn to BDF early. */
-#define PSODA_ATTEMPT_COST (300 + 70 * PSODA_STATES + 2 * (PSODA_RHS_COST + PSODA_SOLVE_COST))
+#define PSODA_STEP_COST (300 + 70 * PSODA_STATES)
+#define PSODA_ITERATION_COST (PSODA_RHS_COST + PSODA_SOLVE_COST)
+#define PSODA_ATTEMPT_COST (PSODA_STEP_COST + 2 * PSODA_ITERATION_COST)
 #define PSODA_MATRIX_COST (1.0 * PSODA_JACOBIAN_COST + PSODA_FACTOR_COST + PSODA_SOLVE_COST)
-#ifndef PSODA_CHEAP_MATRIX
-#define PSODA_CHEAP_MATRIX (PSODA_STATES > 0 && PSODA_MATRIX_COST < 1.5 * PSODA_ATTEMPT_COST)
-#endif
+/* For a size known only at run time: the largest at which an opaque model's costs say so. */
+#define PSODA_LARGEST_CHEAP_SIZE 12
+
+PSODA_FN bool matrix_is_cheap(const solver_context *ctx)
+{
+    return PSODA_STATES > 0 ? PSODA_MATRIX_COST < 1.5 * PSODA_ATTEMPT_COST
+                            : ctx->arrays.n <= PSODA_LARGEST_CHEAP_SIZE;
+}
+
+PSODA_FN bool keeps_jacobian(const solver_context *ctx)
+{
+    return PSODA_KEEPS_JACOBIAN && (PSODA_STATES > 0 || !matrix_is_cheap(ctx));
+}
 
 #define PSODA_MAX_ITERATIONS 3
 /* The matrix is made again when h times the leading coefficient has drifted this far from it. */
-#define PSODA_MAX_DRIFT (PSODA_CHEAP_MATRIX ? 0.15F : 0.3F)
-#define PSODA_MAX_MATRIX_AGE (PSODA_CHEAP_MATRIX ? 12 : 20)
+#define PSODA_MAX_DRIFT(ctx) (matrix_is_cheap(ctx) ? 0.15F : 0.3F)
+#define PSODA_MAX_MATRIX_AGE(ctx) (matrix_is_cheap(ctx) ? 12 : 20)
 #define PSODA_MAX_JACOBIAN_AGE 50
 /* Slower convergence than this blames a kept Jacobian. */
 #define PSODA_POOR_CONTRACTION 0.05F
@@ -51,13 +63,14 @@ PSODA_FN float matrix_drift(const solver_context *ctx, double gamma)
 
 PSODA_FN bool matrix_is_stale(const solver_context *ctx, double gamma)
 {
-    return ctx->family.history.stiff && (fabsf(matrix_drift(ctx, gamma) - 1.0F) > PSODA_MAX_DRIFT ||
-                                         ctx->family.corrector.matrix_age >= PSODA_MAX_MATRIX_AGE);
+    return ctx->family.history.stiff &&
+           (fabsf(matrix_drift(ctx, gamma) - 1.0F) > PSODA_MAX_DRIFT(ctx) ||
+            ctx->family.corrector.matrix_age >= PSODA_MAX_MATRIX_AGE(ctx));
 }
 
 PSODA_FN bool jacobian_is_stale(const solver_context *ctx)
 {
-    return !PSODA_KEEPS_JACOBIAN || ctx->family.corrector.jacobian_age >= PSODA_MAX_JACOBIAN_AGE;
+    return !keeps_jacobian(ctx) || ctx->family.corrector.jacobian_age >= PSODA_MAX_JACOBIAN_AGE;
 }
 
 PSODA_FN void describe_change(int pending, int order, double ratio, int top, history_change *change)
@@ -112,7 +125,8 @@ PSODA_FN void lsoda_predict(solver_context *ctx, psoda_step step, family_trial *
     family_state *family = &ctx->family;
     lsoda_history *history = &family->history;
     const double ratio = step.h == history->h ? 1.0 : step.h * psoda_reciprocal(history->h);
-    if (PSODA_RARELY(step.demand > PSODA_MAX_BDF_ORDER && !history->has_high_rows)) {
+    if (PSODA_CLEARS_LATE &&
+        PSODA_RARELY(step.demand > PSODA_MAX_BDF_ORDER && !history->has_high_rows)) {
         history_clear_high_rows(&ctx->arrays);
         history->has_high_rows = 1;
     }
@@ -192,7 +206,7 @@ PSODA_FN void lsoda_factor(solver_context *ctx, psoda_step step, family_trial *t
         evaluate_jacobian(ctx, trial->t, step.length);
         corrector->jacobian_age = 0;
     }
-    if (PSODA_KEEPS_JACOBIAN)
+    if (keeps_jacobian(ctx))
         copy_jacobian(a, trial->fresh_jacobian);
     ctx->family.switching.stiffness = (float)(step.length * matrix_norm(a));
     corrector->shift = psoda_reciprocal(trial->gamma);

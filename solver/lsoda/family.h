@@ -6,10 +6,31 @@
 
 #include "solver/lsoda/control.h"
 
-/* How much more an attempt costs when family_is_costly, in thirty-seconds of a plain one. */
+/* Where iterations are dear, a GPU lane that needs more than most takes a second pass, and does not
+ * hold up the others. A system can only pause between attempts. */
+#define PSODA_SPLITS_ATTEMPTS (PSODA_IN_STEP && !PSODA_HAS(PAUSES))
+#ifndef PSODA_PASS_ITERATIONS
+#define PSODA_PASS_ITERATIONS \
+    (PSODA_SPLITS_ATTEMPTS && PSODA_ITERATION_COST > 3 * PSODA_STEP_COST ? 1 : 2)
+#endif
+#define PSODA_PASS_SHARE(cost) \
+    (32.0 * (cost) / (PSODA_STEP_COST + PSODA_PASS_ITERATIONS * PSODA_ITERATION_COST))
+
+/* How much more a pass costs when family_is_costly, in thirty-seconds of a plain one; and more
+ * again when it renews a kept Jacobian. The factors are for the waits on global memory. */
+#define PSODA_GATHERS_JACOBIANS (PSODA_KEEPS_JACOBIAN && PSODA_STATES > 0)
 #ifndef PSODA_COSTLY_SHARE
-#define PSODA_COSTLY_SHARE \
-    (PSODA_MATRIX_COST < 0.5 * PSODA_ATTEMPT_COST ? 0 : 32 * PSODA_MATRIX_COST / PSODA_ATTEMPT_COST)
+#define PSODA_COSTLY_SHARE                                                                     \
+    (PSODA_GATHERS_JACOBIANS ? PSODA_PASS_SHARE((PSODA_HOME_matrix == PSODA_STRIDED ? 3 : 1) * \
+                                                (PSODA_FACTOR_COST + 2 * PSODA_SOLVE_COST))    \
+     : PSODA_MATRIX_COST < 0.5 * PSODA_ATTEMPT_COST ? 0                                        \
+                                                    : PSODA_PASS_SHARE(PSODA_MATRIX_COST))
+#endif
+#ifndef PSODA_JACOBIAN_SHARE
+#define PSODA_JACOBIAN_SHARE                                                      \
+    (PSODA_GATHERS_JACOBIANS                                                      \
+         ? PSODA_PASS_SHARE((PSODA_ROLLED_MODEL ? 7 : 1.5) * PSODA_JACOBIAN_COST) \
+         : 0)
 #endif
 
 /* A step whose second-order term is about the tolerance, if the solution changes on the time
@@ -34,14 +55,14 @@ PSODA_FN void family_start(solver_context *ctx, psoda_start known)
             : estimate_first_step(ctx);
     /* The first step is a guess, so the first review may correct it by much. */
     const family_state start = {
-        {psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0, PSODA_HAS(PAUSES)},
+        {psoda_oriented(&ctx->clock, length), 1, 1, known.stiff, 0, !PSODA_CLEARS_LATE},
         {0.0, PSODA_UNKNOWN_CONTRACTION, 0, PSODA_MAX_JACOBIAN_AGE, 0},
         {2, 0, 1e4F},
         {0.0F, 0.0F, PSODA_SWITCH_WAIT, known.stiff, 0}};
     ctx->family = start;
     ctx->clock.h = length;
     history_start(&ctx->arrays, start.history.h);
-    if (start.history.has_high_rows) /* a snapshot copies them */
+    if (!PSODA_CLEARS_LATE)
         history_clear_high_rows(&ctx->arrays);
 }
 

@@ -30,9 +30,11 @@ PSODA_FN void history_start(const solver_arrays *a, psoda_real h)
 
 PSODA_FN void history_clear_high_rows(const solver_arrays *a)
 {
-    PSODA_ROLLED
-    for (int k = 0; k < (PSODA_ROWS - PSODA_LOW_ROWS) * PSODA_N(a); k++)
-        PSODA_AT(a, high_rows, k) = psoda_broadcast(0.0);
+    PSODA_EACH_STATE (i, a) {
+        PSODA_UNROLL
+        for (int j = PSODA_LOW_ROWS; j < PSODA_ROWS; j++)
+            PSODA_ROW(a, j, i) = psoda_broadcast(0.0);
+    }
 }
 
 typedef struct {

@@ -40,9 +40,8 @@ PSODA_FN psoda_real unresolved_residual(const solver_arrays *a, bool first)
     PSODA_EACH_STATE (i, a) {
         const psoda_real rounding =
             first ? psoda_broadcast(0.0) : 1e-9 * psoda_abs(PSODA_AT(a, y, i));
-        const psoda_mask counts =
-            /* NOLINTNEXTLINE(clang-diagnostic-bitwise-instead-of-logical): masks may be vectors */
-            is_unresolved(a, i) & (psoda_abs(correction_so_far(a, first, i)) >= rounding);
+        const psoda_mask moved = psoda_abs(correction_so_far(a, first, i)) >= rounding;
+        const psoda_mask counts = is_unresolved(a, i) & moved;
         size = psoda_size_max(size, psoda_select(counts, PSODA_AT(a, f, i) * PSODA_AT(a, weight, i),
                                                  psoda_broadcast(0.0)));
     }

@@ -1,10 +1,8 @@
-/* Per model: interpolation from the kept stages of a step whose end is the state.
- * Branch-free, for any PSODA_WIDTH. Other steps never touch the kept array. */
-
-/* One weight for each stage. */
-typedef struct {
-    psoda_real of[PSODA_KEPT_ROWS];
-} stage_weights;
+/* Per model: interpolation in a step whose end is the state. Branch-free, for any PSODA_WIDTH.
+ *
+ * The kept array first holds the step's stages, and then the polynomial c that they are folded
+ * into: y = state + (theta - 1) c(theta), so that no digits cancel near the end. Other steps never
+ * touch it. */
 
 /* A formula's interpolant. The stages times scale are changes in y. */
 typedef struct {
@@ -24,72 +22,66 @@ PSODA_FN void keep_f(const solver_arrays *a, int row)
         PSODA_KEPT(a, row, i) = PSODA_AT(a, f, i);
 }
 
-/* start plus the weighted sum of the first count kept stages, for state i. */
-PSODA_FN psoda_real kept_sum(const solver_arrays *a, dense_formula dense,
-                             const stage_weights *weights, int count, int i, psoda_real start)
+PSODA_FN void dense_fold(const solver_arrays *a, dense_formula dense)
 {
-    psoda_real sum = psoda_broadcast(0.0);
-    PSODA_UNROLL
-    for (int j = 0; j < dense.count; j++) {
-        if (is_kept(dense, j) && j < count)
-            sum = psoda_fma(weights->of[j], PSODA_KEPT(a, j, i), sum);
+    PSODA_END_PHASE();
+    PSODA_EACH_STATE (i, a) {
+        psoda_real c[PSODA_MOST_DENSE_DEGREE] = {0};
+        PSODA_UNROLL
+        for (int j = 0; j < dense.count; j++) {
+            double tail = 0.0;
+            PSODA_UNROLL
+            for (int m = dense.degree - 1; m >= 0; m--) {
+                tail += dense.rows[j][m];
+                if (is_kept(dense, j))
+                    c[m] = psoda_fma(psoda_broadcast(tail), PSODA_KEPT(a, j, i), c[m]);
+            }
+        }
+        PSODA_UNROLL
+        for (int m = 0; m < dense.degree; m++)
+            PSODA_KEPT(a, m, i) = dense.scale * c[m];
+        PSODA_END_COMPONENT(i);
     }
-    return psoda_fma(dense.scale, sum, start);
 }
 
-/* The weights at back step lengths before the end. Each is b(theta) - b(1), with its factor
- * theta - 1 taken out, so that no digits cancel near the end. */
-PSODA_FN stage_weights dense_weights(dense_formula dense, psoda_real back)
+/* State i at back step lengths before the end, where it is end. */
+PSODA_FN psoda_real dense_value(const solver_arrays *a, int degree, psoda_real back, int i,
+                                psoda_real end)
 {
     const psoda_real theta = 1.0 - back;
-    stage_weights weights;
+    psoda_real c = PSODA_KEPT(a, degree - 1, i);
     PSODA_UNROLL
-    for (int j = 0; j < dense.count; j++) {
-        double tail = 0.0;
-        psoda_real weight = psoda_broadcast(0.0);
-        PSODA_UNROLL
-        for (int m = dense.degree - 1; m >= 0; m--) {
-            tail += dense.rows[j][m];
-            weight = psoda_fma(weight, theta, psoda_broadcast(tail));
-        }
-        weights.of[j] = weight;
-    }
-    /* cppcheck-suppress uninitvar ; only those that were set are read */
-    return weights;
+    for (int m = degree - 2; m >= 0; m--)
+        c = psoda_fma(c, theta, PSODA_KEPT(a, m, i));
+    return psoda_fma(-back, c, end);
 }
 
 /* Sets y there. */
-PSODA_FN void dense_evaluate(const solver_arrays *a, dense_formula dense, psoda_real back,
-                             bool for_roots)
+PSODA_FN void dense_evaluate(const solver_arrays *a, int degree, psoda_real back, bool for_roots)
 {
-    const stage_weights weights = dense_weights(dense, back);
-    dense.scale *= -back;
-    /* Otherwise a loop over outputs would try to hold every stage in registers. */
+    /* Otherwise a loop over outputs would try to hold every coefficient in registers. */
     PSODA_PHASE_BARRIER();
     PSODA_EACH_WANTED (i, a, for_roots) {
-        PSODA_AT(a, y, i) = kept_sum(a, dense, &weights, dense.count, i, PSODA_AT(a, state, i));
+        PSODA_AT(a, y, i) = dense_value(a, degree, back, i, PSODA_AT(a, state, i));
         PSODA_END_COMPONENT(i);
     }
 }
 
 /* Takes the interpolant's slope at the same place from f. */
-PSODA_FN void dense_subtract_slope(const solver_arrays *a, dense_formula dense, psoda_real back,
+PSODA_FN void dense_subtract_slope(const solver_arrays *a, int degree, psoda_real back,
                                    psoda_real inverse_h)
 {
     const psoda_real theta = 1.0 - back;
-    stage_weights weights;
-    PSODA_UNROLL
-    for (int j = 0; j < dense.count; j++) {
-        psoda_real weight = psoda_broadcast(0.0);
-        PSODA_UNROLL
-        for (int m = dense.degree - 1; m >= 0; m--)
-            weight = psoda_fma(weight, theta, psoda_broadcast((m + 1) * dense.rows[j][m]));
-        weights.of[j] = weight;
-    }
-    dense.scale *= -inverse_h;
     PSODA_END_PHASE();
     PSODA_EACH_STATE (i, a) {
-        PSODA_AT(a, f, i) = kept_sum(a, dense, &weights, dense.count, i, PSODA_AT(a, f, i));
+        psoda_real c = PSODA_KEPT(a, degree - 1, i);
+        psoda_real slope = psoda_broadcast(0.0);
+        PSODA_UNROLL
+        for (int m = degree - 2; m >= 0; m--) {
+            slope = psoda_fma(slope, theta, c);
+            c = psoda_fma(c, theta, PSODA_KEPT(a, m, i));
+        }
+        PSODA_AT(a, f, i) = psoda_fma(-inverse_h, psoda_fma(-back, slope, c), PSODA_AT(a, f, i));
         PSODA_END_COMPONENT(i);
     }
 }

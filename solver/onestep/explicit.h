@@ -52,6 +52,7 @@ PSODA_FN void explicit_prepare_interpolant(solver_context *ctx, psoda_step step)
                      a->y, a->f);
         keep_f(a, stage);
     }
+    dense_fold(a, explicit_dense(step.h));
     if (PSODA_FIRST_SAME_AS_LAST) {
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, f, i) = PSODA_KEPT(a, PSODA_LAST_EXPLICIT, i);

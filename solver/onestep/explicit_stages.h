@@ -95,7 +95,7 @@ PSODA_FN void explicit_restore_slope(const solver_arrays *a, psoda_mask taken)
 PSODA_FN dense_formula explicit_dense(psoda_real h)
 {
     const dense_formula dense = {PSODA_EXPLICIT.dense, PSODA_EXPLICIT_DENSE_STAGES,
-                                 PSODA_EXPLICIT_ORDER, h};
+                                 PSODA_EXPLICIT_DEGREE, h};
     return dense;
 }
 
@@ -113,12 +113,19 @@ PSODA_FN void explicit_keep_stages(const solver_arrays *a, psoda_real h)
 /* Sets y to the argument of a stage that only the interpolant needs, once the step is taken. */
 PSODA_FN void explicit_combine_kept(const solver_arrays *a, int stage, psoda_real h)
 {
-    stage_weights weights;
+    const double *row = PSODA_EXPLICIT.a[stage];
+    const double *solution = PSODA_EXPLICIT.a[PSODA_EXPLICIT_SOLUTION];
+    double weights[PSODA_EXPLICIT_DENSE_STAGES];
     PSODA_UNROLL
     for (int j = 0; j < PSODA_EXPLICIT_DENSE_STAGES; j++)
-        weights.of[j] = psoda_broadcast(PSODA_EXPLICIT.a[stage][j] -
-                                        PSODA_EXPLICIT.a[PSODA_EXPLICIT_SOLUTION][j]);
-    PSODA_EACH_STATE (i, a)
-        PSODA_AT(a, y, i) =
-            kept_sum(a, explicit_dense(h), &weights, stage, i, PSODA_AT(a, state, i));
+        weights[j] = row[j] - solution[j];
+    PSODA_EACH_STATE (i, a) {
+        psoda_real sum = psoda_broadcast(0.0);
+        PSODA_UNROLL
+        for (int j = 0; j < PSODA_EXPLICIT_DENSE_STAGES; j++) {
+            if (is_kept(explicit_dense(h), j) && j < stage)
+                sum = psoda_fma(psoda_broadcast(weights[j]), PSODA_KEPT(a, j, i), sum);
+        }
+        PSODA_AT(a, y, i) = psoda_fma(h, sum, PSODA_AT(a, state, i));
+    }
 }

@@ -31,6 +31,8 @@ PSODA_FN void note_interpolant(solver_context *ctx, bool tested, bool passed)
 #ifndef PSODA_COSTLY_SHARE
 #define PSODA_COSTLY_SHARE (PSODA_HAS_EXPLICIT && PSODA_HAS_ROSENBROCK ? 16 : 0)
 #endif
+#define PSODA_JACOBIAN_SHARE 0
+#define PSODA_SPLITS_ATTEMPTS 0
 
 PSODA_FN int family_demand(const solver_context *ctx)
 {
@@ -80,11 +82,11 @@ PSODA_FN void family_interpolate(solver_context *ctx, psoda_step step, double ba
         family_current(ctx);
 #if PSODA_HAS_ROSENBROCK
     if (step.interpolates && uses_rosenbrock(ctx))
-        dense_evaluate(&ctx->arrays, rosenbrock_dense(), back, step.for_roots);
+        dense_evaluate(&ctx->arrays, PSODA_ROSENBROCK_DEGREE, back, step.for_roots);
 #endif
 #if PSODA_HAS_EXPLICIT
     if (step.interpolates && !uses_rosenbrock(ctx))
-        dense_evaluate(&ctx->arrays, explicit_dense(step.h), back, step.for_roots);
+        dense_evaluate(&ctx->arrays, PSODA_EXPLICIT_DEGREE, back, step.for_roots);
 #endif
 }
 

@@ -159,6 +159,6 @@ PSODA_FN psoda_mask any_pivot_exceeds(const solver_arrays *a, psoda_real inverse
 PSODA_FN dense_formula rosenbrock_dense(void)
 {
     const dense_formula dense = {PSODA_ROSENBROCK.dense, PSODA_ROSENBROCK_STAGES,
-                                 PSODA_ROSENBROCK_ORDER - 1, psoda_broadcast(-1.0)};
+                                 PSODA_ROSENBROCK_DEGREE, psoda_broadcast(-1.0)};
     return dense;
 }

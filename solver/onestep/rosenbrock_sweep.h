@@ -79,6 +79,7 @@ PSODA_FN psoda_real rosenbrock_interpolant_error(solver_context *ctx, sweep_step
                                                  psoda_real inverse_h)
 {
     const solver_arrays *a = &ctx->arrays;
+    dense_fold(a, rosenbrock_dense());
     PSODA_EACH_STATE (i, a) {
         PSODA_KEPT(a, PSODA_KEPT_START, i) = PSODA_AT(a, state, i);
         PSODA_AT(a, state, i) = PSODA_AT(a, y, i);
@@ -89,9 +90,9 @@ PSODA_FN psoda_real rosenbrock_interpolant_error(solver_context *ctx, sweep_step
         /* No one place will do: the error changes sign in the step, at places that move with the
          * stiffness. These two bound it on Prothero and Robinson's problem. */
         const psoda_real back = psoda_broadcast(place ? 0.2 : 0.5);
-        dense_evaluate(a, rosenbrock_dense(), back, false);
+        dense_evaluate(a, PSODA_ROSENBROCK_DEGREE, back, false);
         evaluate_rhs(ctx, time_in_step(ctx, (1.0 - back) * step.length), a->y, a->f);
-        dense_subtract_slope(a, rosenbrock_dense(), back, inverse_h);
+        dense_subtract_slope(a, PSODA_ROSENBROCK_DEGREE, back, inverse_h);
         matrix_solve(a);
         error = psoda_size_max(error, norm_against_y(a, a->f));
     }

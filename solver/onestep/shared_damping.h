@@ -10,9 +10,8 @@ PSODA_FN psoda_size note_unanswered(const solver_arrays *a, int i, psoda_real pr
 {
     const psoda_real residual = PSODA_LAST_RESIDUAL(a, i);
     const psoda_real answered = psoda_fma(-shift, PSODA_AT(a, f, i), product);
-    /* NOLINTNEXTLINE(clang-diagnostic-bitwise-instead-of-logical): masks may be vectors */
-    const psoda_mask lost = (PSODA_MODE_LOSS * psoda_abs(answered) < psoda_abs(residual)) &
-                            psoda_not(lost_damping(a, i, shift));
+    const psoda_mask unanswered = PSODA_MODE_LOSS * psoda_abs(answered) < psoda_abs(residual);
+    const psoda_mask lost = unanswered & psoda_not(lost_damping(a, i, shift));
     return psoda_size_max(error,
                           psoda_select(lost, residual * state_weight(a, i), psoda_broadcast(0.0)));
 }

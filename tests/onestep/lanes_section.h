@@ -82,7 +82,8 @@ static void NAMED(explicit_step)(const solver_arrays *a, psoda_real h, psoda_mas
         model_rhs(2, h * PSODA_EXPLICIT.nodes[stage], a->y, a->params, a->f, NULL, NULL);
         keep_f(a, stage);
     }
-    dense_evaluate(a, explicit_dense(h), psoda_abs(h), false);
+    dense_fold(a, explicit_dense(h));
+    dense_evaluate(a, PSODA_EXPLICIT_DEGREE, psoda_abs(h), false);
     NOTE(a->y[0]), NOTE(a->y[1]);
 }
 
@@ -107,8 +108,9 @@ static void NAMED(rosenbrock_step)(const solver_arrays *a, psoda_real h, lane_ou
     NOTE(rosenbrock_finish(a)), NOTE(a->y[0]), NOTE(a->y[1]);
     a->matrix[3] = psoda_broadcast(0); /* as if the damping had gone */
     NOTE_MASK(any_lost_damping(a, shift)), NOTE(undamped_error(a, h, shift));
-    dense_evaluate(a, rosenbrock_dense(), psoda_abs(h), false);
-    dense_subtract_slope(a, rosenbrock_dense(), psoda_abs(h), 1.0 / h);
+    dense_fold(a, rosenbrock_dense());
+    dense_evaluate(a, PSODA_ROSENBROCK_DEGREE, psoda_abs(h), false);
+    dense_subtract_slope(a, PSODA_ROSENBROCK_DEGREE, psoda_abs(h), 1.0 / h);
     NOTE(a->y[1]), NOTE(a->f[1]);
 }
 

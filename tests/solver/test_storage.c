@@ -35,11 +35,9 @@
 
 #include "kernels/end.h"
 
-/* With a run-time n the solver takes the Jacobian to be costly, so this section says the same. */
 #define PSODA_PREFIX fixed
 #define PSODA_STATES 5
 #define PSODA_STORAGE PSODA_LOCAL
-#define PSODA_JACOBIAN_COST 100000
 #include "tests/solver/driven.h"
 
 #include "kernels/end.h"

@@ -7,9 +7,9 @@
 #define PSODA_OWN_SCRATCH(n) \
     (PSODA_IN_LANES ? (2 * PSODA_SCRATCH_LENGTH(n) + 1) * PSODA_TILE : PSODA_SCRATCH_LENGTH(n))
 /* A warp's shared memory, in doubles for each lane. A size known only at run time takes a fixed
- * amount, which leaves the L1 cache enough for the rest of its arrays. */
+ * amount, which leaves room for eight warps. */
 #ifndef PSODA_SPARE_SHARED
-#define PSODA_SPARE_SHARED (PSODA_GPU && PSODA_STATES == 0 ? PSODA_SHARED_DOUBLES / 12 : 0)
+#define PSODA_SPARE_SHARED (PSODA_GPU && PSODA_STATES == 0 ? PSODA_SHARED_DOUBLES / 8 - 8 : 0)
 #endif
 #define PSODA_SHARED_TILE \
     (PSODA_SHARED_LENGTH(PSODA_STATES) + PSODA_SPARE_SHARED + PSODA_OWN_STAGING)

@@ -39,8 +39,9 @@ PSODA_FN int warp_find_owner(unsigned running_total, unsigned place)
 PSODA_FN void warp_write_staged(const psoda_job *job, output_run run, int first_state,
                                 const double *staging)
 {
-    const size_t own =
-        ((size_t)run.system * job->n_times + run.first) * PSODA_RUN_OUTPUTS + run.more;
+    /* The low bits of a row's address are free to say how many more follow. */
+    const size_t row = (size_t)run.system * job->n_times + run.first;
+    const size_t own = (size_t)(job->y + row * PSODA_STATES) + run.more;
     __syncwarp();
     PSODA_UNROLL
     for (unsigned round = 0; round < PSODA_STAGED_VALUES; round++) {
@@ -50,8 +51,9 @@ PSODA_FN void warp_write_staged(const psoda_job *job, output_run run, int first_
         const unsigned i = first_state + value % PSODA_STAGED_STATES;
         const size_t theirs = __shfl_sync(PSODA_WARP, own, (int)lane);
         const double staged = staging[lane * PSODA_STAGING_LENGTH + value];
-        if (i < PSODA_STATES && k <= theirs % PSODA_RUN_OUTPUTS)
-            __stcs(job->y + (theirs / PSODA_RUN_OUTPUTS + k) * PSODA_STATES + i, staged);
+        const unsigned more = (unsigned)theirs % PSODA_RUN_OUTPUTS;
+        if (i < PSODA_STATES && k <= more)
+            __stcs((double *)(theirs ^ more) + (k * PSODA_STATES + i), staged);
     }
     __syncwarp();
 }

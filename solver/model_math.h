@@ -132,7 +132,9 @@ PSODA_ONE_COPY psoda_real psoda_pow_call(psoda_real x, psoda_real y)
 #endif
 
 /* A GPU runs the passes of a generated loop in groups. A short group repeats its last pass. */
+#ifndef PSODA_GROUP
 #define PSODA_GROUP(size) (PSODA_GPU ? (size) : 1)
+#endif
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares g and i */
 #define PSODA_EACH_IN_GROUP(g, i, size, first, end) \
     PSODA_UNROLL                                    \

@@ -28,17 +28,11 @@
     ARRAY(old_correction, n, PSODA_SAVED) /* of the step before a review of the order */ \
     ARRAY(kept_jacobian, PSODA_KEEPS_JACOBIAN ? PSODA_SLOTS(n) : 0, PSODA_SAVED)
 /* Those that a step uses most, in that order. */
-#ifndef PSODA_ALT
-#define PSODA_BUSY_ARRAYS(ARRAY, n)                                                        \
-    ARRAY(correction, n)                                                                   \
-    ARRAY(weight, n) ARRAY(slope, n) ARRAY(low_rows, PSODA_LOW_ROWS *(n)) ARRAY(pivots, n) \
+#define PSODA_BUSY_ARRAYS(ARRAY, n)                                       \
+    ARRAY(correction, n)                                                  \
+    ARRAY(weight, n)                                                      \
+    ARRAY(slope, n) ARRAY(low_rows, PSODA_LOW_ROWS *(n)) ARRAY(pivots, n) \
         ARRAY(matrix, PSODA_SLOTS(n))
-#else
-#define PSODA_BUSY_ARRAYS(ARRAY, n)                                                     \
-    ARRAY(pivots, n)                                                                    \
-    ARRAY(correction, n) ARRAY(weight, n) ARRAY(matrix, PSODA_SLOTS(n)) ARRAY(slope, n) \
-        ARRAY(low_rows, PSODA_LOW_ROWS *(n))
-#endif
 #define PSODA_MATRIX_LIFE PSODA_SAVED
 
 typedef struct {
@@ -102,10 +96,15 @@ typedef struct {
          : PSODA_UNROLLED_MATRIX && PSODA_MATRIX == PSODA_DENSE)
 #define PSODA_MATRIX_DOUBLES (PSODA_SLOTS(PSODA_STATES) + 2 * PSODA_IS_OPAQUE * PSODA_STATES)
 
+/* A model that is called, not inlined, takes y from memory, and shared memory is the nearest. */
+#define PSODA_CALLS_ON_CHIP \
+    (PSODA_IN_STEP &&       \
+     (PSODA_LOW_ROWS + 5) * PSODA_STATES + PSODA_MATRIX_DOUBLES <= PSODA_SHARED_DOUBLES / 4)
 #ifndef PSODA_AUTO_y
-#define PSODA_AUTO_y                                 \
-    (PSODA_UNROLLED || PSODA_IS_OPAQUE ? PSODA_LOCAL \
-                                       : PSODA_SHARED_IF_ROOM(nothing, 2 * PSODA_STATES))
+#define PSODA_AUTO_y                                             \
+    ((PSODA_UNROLLED && !PSODA_CALLS_ON_CHIP) || PSODA_IS_OPAQUE \
+         ? PSODA_LOCAL                                           \
+         : PSODA_SHARED_IF_ROOM(nothing, 2 * PSODA_STATES))
 #endif
 #ifndef PSODA_AUTO_weight
 #define PSODA_AUTO_weight                                                         \

@@ -14,7 +14,7 @@
 #include "robertson_model.h"
 
 constexpr size_t MANY = 1 << 20;
-constexpr int REPEATS = 5;
+constexpr int REPEATS = 5, BLOCK = 64;
 
 static psoda_error error;
 
@@ -158,40 +158,56 @@ static void measure_launch_and_restart(psoda_method method)
                 s.attempts_of_last_cell());
 }
 
-#define DEFINE_KERNEL(model)                                                               \
-    static __global__ void model##_kernel(const __grid_constant__ psoda_settings settings, \
-                                          psoda_cells cells, double span)                  \
-    {                                                                                      \
-        const size_t cell = blockIdx.x * (size_t)blockDim.x + threadIdx.x;                 \
-        if (cell >= cells.n_cells)                                                         \
-            return;                                                                        \
-        PSODA_CONTEXT(model, solver, &settings);                                           \
-        model##_start(&solver, 0, span, cells.y + cell, cells.n_cells, cells.params,       \
-                      &cells.hints[cell]);                                                 \
-        cells.outcomes[cell] =                                                             \
-            model##_finish(&solver, cells.y + cell, cells.n_cells, &cells.hints[cell]);    \
+#define ADVANCE_CELL(model)                                                      \
+    const size_t cell = blockIdx.x * (size_t)BLOCK + threadIdx.x;                \
+    model##_start(&solver, 0, span, cells.y + cell, cells.n_cells, cells.params, \
+                  &cells.hints[cell]);                                           \
+    cells.outcomes[cell] =                                                       \
+        model##_finish(&solver, cells.y + cell, cells.n_cells, &cells.hints[cell])
+
+#define ARGUMENTS const __grid_constant__ psoda_settings settings, psoda_cells cells, double span
+
+// With a plain context, and with one in shared memory. At least this many blocks must fit on a
+// multiprocessor.
+#define DEFINE_KERNELS(model, blocks)                                                 \
+    static __global__ void __launch_bounds__(BLOCK, blocks) model##_plain(ARGUMENTS)  \
+    {                                                                                 \
+        PSODA_CONTEXT(model, solver, &settings);                                      \
+        ADVANCE_CELL(model);                                                          \
+    }                                                                                 \
+    static __global__ void __launch_bounds__(BLOCK, blocks) model##_shared(ARGUMENTS) \
+    {                                                                                 \
+        __shared__ model##_busy_memory busy[BLOCK];                                   \
+        PSODA_SHARED_CONTEXT(model, solver, &settings, busy[threadIdx.x]);            \
+        ADVANCE_CELL(model);                                                          \
     }
-DEFINE_KERNEL(robertson_lsoda)
-DEFINE_KERNEL(robertson_onestep_tight)
-DEFINE_KERNEL(hires_lsoda)
-DEFINE_KERNEL(hires_onestep_tight)
+DEFINE_KERNELS(robertson_lsoda, 8)
+DEFINE_KERNELS(robertson_onestep_tight, 1)
+DEFINE_KERNELS(hires_lsoda, 1)
+DEFINE_KERNELS(hires_onestep_tight, 1)
+
+typedef void cell_kernel(psoda_settings, psoda_cells, double);
 
 // A long run from the start, and then short warm calls from where that ended.
-static void compare_forms(const char *name, simulation &&s,
-                          void (*kernel)(psoda_settings, psoda_cells, double), double span)
+static void compare_forms(const char *name, simulation &&s, cell_kernel *plain, cell_kernel *shared,
+                          double span)
 {
-    enum { BLOCK = 128 };
     psoda_settings settings;
     require(psoda_make_settings((int)(s.start.size() / MANY), nullptr, &settings, &error));
     for (const bool cold : {true, false}) {
         const double length = cold ? span : span / 1e4;
         const double host = s.time(cold, [&] { s.advance(length); });
         const unsigned host_attempts = s.attempts_of_last_cell();
-        const double inside = s.time(
-            cold, [&] { kernel<<<MANY / BLOCK, BLOCK, 0, s.stream>>>(settings, s.cells, length); });
-        std::printf("| %s | %s | %s | %u, %u | %.3g | %.3g | %.2f |\n", name,
+        const auto time_inside = [&](cell_kernel *kernel) {
+            return s.time(cold, [&] {
+                kernel<<<MANY / BLOCK, BLOCK, 0, s.stream>>>(settings, s.cells, length);
+            });
+        };
+        const double with_plain = time_inside(plain), with_shared = time_inside(shared);
+        std::printf("| %s | %s | %s | %u, %u | %.3g | %.2f | %.2f |\n", name,
                     method_names[psoda_stepper_describe(s.stepper)->method], cold ? "cold" : "warm",
-                    host_attempts, s.attempts_of_last_cell(), host, inside, inside / host);
+                    host_attempts, s.attempts_of_last_cell(), host, with_plain / host,
+                    with_shared / host);
     }
 }
 
@@ -223,18 +239,19 @@ int main()
     for (psoda_method method : {PSODA_METHOD_AUTO, PSODA_METHOD_LSODA})
         measure_launch_and_restart(method);
 
-    std::puts("\n| Model | Method | Start | Attempts | From the host, ns | In a kernel, ns | Ratio "
+    std::puts("\n| Model | Method | Start | Attempts | From the host, ns | Plain context, ratio | "
+              "Shared context, ratio "
               "|\n|---|---|---|---|---|---|---|");
     compare_forms("robertson",
                   {robertson_model(), PSODA_METHOD_AUTO, MANY, robertson_y0, robertson_rates},
-                  robertson_onestep_tight_kernel, 1e4);
+                  robertson_onestep_tight_plain, robertson_onestep_tight_shared, 1e4);
     compare_forms("robertson",
                   {robertson_model(), PSODA_METHOD_LSODA, MANY, robertson_y0, robertson_rates},
-                  robertson_lsoda_kernel, 1e4);
+                  robertson_lsoda_plain, robertson_lsoda_shared, 1e4);
     compare_forms("hires", {hires_model(), PSODA_METHOD_AUTO, MANY, hires_y0, hires_rates},
-                  hires_onestep_tight_kernel, 100);
+                  hires_onestep_tight_plain, hires_onestep_tight_shared, 100);
     compare_forms("hires", {hires_model(), PSODA_METHOD_LSODA, MANY, hires_y0, hires_rates},
-                  hires_lsoda_kernel, 100);
+                  hires_lsoda_plain, hires_lsoda_shared, 100);
 
     std::puts(
         "\n| States | Attempts | Fixed size, ns | Any size, ns | Ratio |\n|---|---|---|---|---|");

@@ -81,6 +81,7 @@ START_TEST(only_lsoda_leaves_out_what_is_held)
     ck_assert(unit_has(equations, PSODA_KEY_LSODA, "#define PSODA_SPARSE_PIVOTS"));
     ck_assert(unit_has(equations, PSODA_KEY_LSODA, "m_0_rhs_1("));
     ck_assert(unit_has(equations, PSODA_KEY_ROSENBROCK, "#define PSODA_MATRIX PSODA_DENSE"));
+    ck_assert(unit_has(equations, PSODA_KEY_LSODA, "#define PSODA_POLYNOMIAL 0"));
     psoda_equations_free(equations);
 }
 END_TEST

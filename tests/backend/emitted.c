@@ -118,6 +118,8 @@ static void write_and_compile(psoda_arena *arena, void *data)
         &unit,
         "#define ROOTS %d\n#define OBSERVABLES %d\n#define HAS_ON_ROOT %d\n#define HAS_EDGES %d\n",
         info->n_roots, info->n_observables, info->has_on_root, info->has_edges);
+    if (asked->form == ROLLED) /* as on a GPU */
+        psoda_print(&unit, "#define PSODA_GROUP(size) (size)\n");
     psoda_emit_functions(&unit, &code, asked->equations, &request);
     psoda_print(&unit, "%s%s%s%s", prologue, code.characters, epilogue, event_calls);
     for (size_t i = 0; i < code.length; i++)

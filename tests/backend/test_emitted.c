@@ -121,6 +121,40 @@ START_TEST(deep_expressions)
 }
 END_TEST
 
+/* Enough choices between constants for a table, and an odd number of them. */
+START_TEST(piecewise_coefficients)
+{
+    psoda_graph *graph = graph_from_source(
+        "void rhs(double t, const double *y, const double *p, double *f) {\n"
+        "    for (int i = 0; i < 3; i++) {\n"
+        "        f[i] = 0;\n"
+        "        for (int k = 1; k <= 13; k++)\n"
+        "            f[i] = f[i] * y[i] + (y[(i + k) % 3] > 1 ? 0.1 * k + i : -2.0 / (k + i));\n"
+        "    }\n"
+        "}\n",
+        3, 0);
+    const emitted code = compile_emitted(graph, _i);
+    assert_agrees_at_random("piecewise", &code, 8);
+}
+END_TEST
+
+/* The few long chains read what the same loop has stored less than a group ago. */
+START_TEST(recurrences_side_by_side)
+{
+    psoda_graph *graph =
+        graph_from_source("void rhs(double t, const double *y, const double *p, double *f) {\n"
+                          "    for (int i = 0; i < 40; i++) {\n"
+                          "        f[i] = y[i];\n"
+                          "        for (int k = 0; k < (i < 3 ? 9 : 5); k++)\n"
+                          "            f[i] = sin(f[i]) * f[i];\n"
+                          "    }\n"
+                          "}\n",
+                          40, 0);
+    const emitted code = compile_emitted(graph, ROLLED);
+    assert_emitted_agrees("recurrences", &code, 1.0, random_values(40, 1.5, 1.6), NULL);
+}
+END_TEST
+
 /* Near a point of the solution, with no state at exactly zero. */
 static void assert_agrees_near(const char *label, const emitted *code, double t,
                                const double *centre, const double *p)
@@ -177,6 +211,8 @@ Suite *test_suite(void)
     test_add(suite, many_unlike_expressions, AUTO_GRAPH);
     test_add_loop(suite, reaction_network, AUTO_GRAPH, EMITTED_FORMS);
     test_add(suite, a_stencil_takes_the_same_code_at_any_size, AUTO_GRAPH);
+    test_add_loop(suite, piecewise_coefficients, AUTO_GRAPH, EMITTED_FORMS);
+    test_add(suite, recurrences_side_by_side, AUTO_GRAPH);
     test_add(suite, deep_expressions, AUTO_GRAPH);
     test_add_loop(suite, test_set_problems, AUTO_GRAPH, 2UL * TESTSET_PROBLEMS);
     test_add_loop(suite, workloads, AUTO_GRAPH, 2UL * BENCH_N_WORKLOADS);

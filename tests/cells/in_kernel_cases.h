@@ -127,7 +127,12 @@ PSODA_CALLED_FN int strided_storage_and_stops_change_no_bit(const fixture *given
 {
     const double params[] = {1 + 0.01 * lane, lane % 2 ? 1e5 : 0};
     double y[] = {1, 1, 0, 0};
-    PSODA_CONTEXT(circle, local, &given->two);
+#if PSODA_GPU
+    __shared__ circle_busy_memory busy[LANES];
+#else
+    circle_busy_memory busy[LANES];
+#endif
+    PSODA_SHARED_CONTEXT(circle, local, &given->two, busy[lane]);
     PSODA_STRIDED_CONTEXT(strided_circle, strided, &given->two, given->circle_scratch,
                           (size_t)lane);
     circle_start(&local, 0, 1, y, 2, params, NULL);

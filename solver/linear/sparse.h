@@ -99,6 +99,46 @@ PSODA_TABLE int sparse_diagonals[] = {PSODA_SPARSE_DIAGONALS};
 
 #define PSODA_SPREAD(slot) PSODA_AT(a, column, sparse_columns[slot])
 
+/* Everything here is in global memory on a GPU, so loads go out in groups. */
+#ifndef PSODA_SLOT_GROUP
+#define PSODA_SLOT_GROUP 8
+#endif
+#define PSODA_EACH_GROUP(first, begin, end) \
+    PSODA_ROLLED                            \
+    for (int first = begin; (first) < (end); (first) += PSODA_GROUP(PSODA_SLOT_GROUP))
+#define PSODA_EACH_SLOT(g, slot, first, end) \
+    PSODA_EACH_IN_GROUP(g, slot, PSODA_SLOT_GROUP, first, end)
+
+/* Copies these slots of a row to the full vector, or back. */
+PSODA_FN void spread_slots(const solver_arrays *a, int begin, int end, bool back)
+{
+    PSODA_EACH_GROUP (first, begin, end) {
+        psoda_real values[PSODA_GROUP(PSODA_SLOT_GROUP)];
+        PSODA_EACH_SLOT (g, slot, first, end)
+            values[g] = back ? PSODA_SPREAD(slot) : PSODA_M(slot);
+        PSODA_EACH_SLOT (g, slot, first, end)
+            *(back ? &PSODA_M(slot) : &PSODA_SPREAD(slot)) = values[g];
+    }
+}
+
+/* Eliminates this slot of L from the spread row. The watch sees the diagonal as it was before. */
+PSODA_FN void eliminate_slot(const solver_arrays *a, int left, pivot_watch *watch)
+{
+    const int k = sparse_pivot_rows[sparse_columns[left]];
+    const int end = sparse_row_starts[k + 1];
+    const psoda_real diagonal = PSODA_SPREAD(watch->diagonal);
+    const psoda_real multiplier = PSODA_SPREAD(left) * PSODA_M(sparse_diagonals[k]);
+    PSODA_EACH_GROUP (first, sparse_diagonals[k] + 1, end) {
+        psoda_real values[PSODA_GROUP(PSODA_SLOT_GROUP)];
+        PSODA_EACH_SLOT (g, above, first, end)
+            values[g] = psoda_fma(-multiplier, PSODA_M(above), PSODA_SPREAD(above));
+        PSODA_EACH_SLOT (g, above, first, end)
+            PSODA_SPREAD(above) = values[g];
+    }
+    PSODA_M(left) = multiplier;
+    watch->peak = psoda_size_max(watch->peak, diagonal);
+}
+
 /* Each row is spread over a full vector, eliminated there, and gathered again. */
 PSODA_FN psoda_mask matrix_factor(const solver_arrays *a, psoda_real shift)
 {
@@ -106,30 +146,31 @@ PSODA_FN psoda_mask matrix_factor(const solver_arrays *a, psoda_real shift)
     for (int r = 0; r < PSODA_STATES; r++) {
         const int diagonal = sparse_diagonals[r];
         PSODA_M(diagonal) = begin_row(&watch, diagonal, PSODA_M(diagonal), shift);
-        for (int slot = sparse_row_starts[r]; slot < sparse_row_starts[r + 1]; slot++)
-            PSODA_SPREAD(slot) = PSODA_M(slot);
-        for (int left = sparse_row_starts[r]; left < diagonal; left++) {
-            const int k = sparse_pivot_rows[sparse_columns[left]];
-            const psoda_real multiplier = PSODA_SPREAD(left) * PSODA_M(sparse_diagonals[k]);
-            PSODA_M(left) = multiplier;
-            for (int above = sparse_diagonals[k] + 1; above < sparse_row_starts[k + 1]; above++)
-                subtract_product(&PSODA_SPREAD(above), multiplier, PSODA_M(above));
-            watch.peak = psoda_size_max(watch.peak, PSODA_SPREAD(diagonal));
-        }
-        for (int slot = diagonal + 1; slot < sparse_row_starts[r + 1]; slot++)
-            PSODA_M(slot) = PSODA_SPREAD(slot);
-        PSODA_M(diagonal) = end_row(&watch, PSODA_SPREAD(diagonal));
+        spread_slots(a, sparse_row_starts[r], sparse_row_starts[r + 1], false);
+        for (int left = sparse_row_starts[r]; left < diagonal; left++)
+            eliminate_slot(a, left, &watch);
+        const psoda_real pivot = PSODA_SPREAD(diagonal);
+        watch.peak = psoda_size_max(watch.peak, pivot);
+        spread_slots(a, diagonal + 1, sparse_row_starts[r + 1], true);
+        PSODA_M(diagonal) = end_row(&watch, pivot);
     }
     return watch.bad;
 }
 
-/* f at the diagonal's state, less the products over the slots from first up to end. */
-PSODA_FN psoda_real substitute(const solver_arrays *a, int diagonal, int first, int end)
+/* f at the diagonal's state, less the products over the slots from begin up to end. */
+PSODA_FN psoda_real substitute(const solver_arrays *a, int diagonal, int begin, int end)
 {
     psoda_real value = PSODA_AT(a, f, sparse_columns[diagonal]);
-    for (int slot = first; slot < end; slot++)
-        /* cppcheck-suppress arrayIndexOutOfBounds ; the last row has first equal to end */
-        subtract_product(&value, PSODA_M(slot), PSODA_AT(a, f, sparse_columns[slot]));
+    PSODA_EACH_GROUP (first, begin, end) {
+        psoda_real entries[PSODA_GROUP(PSODA_SLOT_GROUP)], values[PSODA_GROUP(PSODA_SLOT_GROUP)];
+        PSODA_EACH_SLOT (g, slot, first, end) {
+            entries[g] = PSODA_M(slot);
+            /* cppcheck-suppress arrayIndexOutOfBounds ; the last row has begin equal to end */
+            values[g] = PSODA_AT(a, f, sparse_columns[slot]);
+        }
+        PSODA_EACH_SLOT (g, slot, first, end)
+            value = slot == first + g ? psoda_fma(-entries[g], values[g], value) : value;
+    }
     return value;
 }
 
@@ -142,8 +183,9 @@ PSODA_FN void matrix_solve(const solver_arrays *a)
     }
     for (int r = PSODA_STATES - 1; r >= 0; r--) {
         const int diagonal = sparse_diagonals[r];
+        const psoda_real inverse = PSODA_M(diagonal);
         PSODA_AT(a, f, sparse_columns[diagonal]) =
-            substitute(a, diagonal, diagonal + 1, sparse_row_starts[r + 1]) * PSODA_M(diagonal);
+            substitute(a, diagonal, diagonal + 1, sparse_row_starts[r + 1]) * inverse;
     }
 }
 
@@ -152,8 +194,13 @@ PSODA_FN psoda_real matrix_norm(const solver_arrays *a)
     psoda_size norm = PSODA_ZERO_SIZE;
     for (int r = 0; r < PSODA_STATES; r++) {
         psoda_real sum = psoda_broadcast(0.0);
-        for (int slot = sparse_row_starts[r]; slot < sparse_row_starts[r + 1]; slot++)
-            sum = add_weighted(a, sum, slot, sparse_columns[slot]);
+        const int end = sparse_row_starts[r + 1];
+        PSODA_EACH_GROUP (first, sparse_row_starts[r], end) {
+            PSODA_EACH_SLOT (g, slot, first, end) {
+                const psoda_real more = add_weighted(a, sum, slot, sparse_columns[slot]);
+                sum = slot == first + g ? more : sum;
+            }
+        }
         norm = psoda_size_max(norm, sum * PSODA_AT(a, weight, sparse_columns[sparse_diagonals[r]]));
     }
     return psoda_size_value(norm);

@@ -1,6 +1,9 @@
 /* Dense, band and sparse LU against identities, and difference Jacobians against exact ones. */
 #include "tests/solver/harness.h"
 
+/* Loops go in groups as on a GPU, but small enough that a row of these matrices has several. */
+#define PSODA_GROUP(size) 2
+
 typedef struct {
     int n;
     double matrix[MOST_STATES][MOST_STATES], shift;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FACTOR_DEPTH = 4 };
+enum { FACTOR_DEPTH = 4, CURVE_DEPTH = 3 };
 
 static const psoda_line no_line = {0};
 
@@ -142,13 +142,43 @@ static int side_of_wave(psoda_pieces *pieces, int owner, psoda_line line)
     return SELECT(phase.slope, SELECT(crosses, side, line.offset), NODE(ADD, at_rest, line.offset));
 }
 
+static bool is_sine(const psoda_pieces *pieces, int wave)
+{
+    const int op = pieces->model->nodes[wave].op;
+    return op == PSODA_OP_SIN || op == PSODA_OP_COS;
+}
+
+static int side_of(psoda_pieces *pieces, int owner, psoda_line line);
+
+/* exp, log, sqrt or a square passes a level where its operand passes the inverse of that. */
+static int side_of_curve(psoda_pieces *pieces, int owner, psoda_line line)
+{
+    const psoda_node *curve = &pieces->model->nodes[line.wave];
+    const psoda_line operand = pieces->lines[curve->operands[0]];
+    const int level = NODE(DIVIDE, line.offset, NODE(NEGATE, line.slope, 0));
+    const bool is_square = curve->op == PSODA_OP_MULTIPLY || curve->op == PSODA_OP_POW;
+    const int inverse = is_square                   ? NODE(SQRT, level, 0)
+                        : curve->op == PSODA_OP_EXP ? NODE(LOG, level, 0)
+                        : curve->op == PSODA_OP_LOG ? NODE(EXP, level, 0)
+                                                    : NODE(MULTIPLY, level, NODE(FABS, level, 0));
+    int side = NODE(COPYSIGN, NUMBER(1.0), line.slope);
+    for (int k = 0; k <= is_square; k++) {
+        const psoda_line gap =
+            combined(pieces, k ? PSODA_OP_ADD : PSODA_OP_SUBTRACT, operand, step(inverse));
+        side = NODE(MULTIPLY, side, side_of(pieces, owner, gap));
+    }
+    if (curve->op != PSODA_OP_LOG)
+        side = SELECT(NODE(LESS, level, NUMBER(0.0)), line.slope, side);
+    return SELECT(line.slope, side, line.offset);
+}
+
 /* A value with the line's sign just beyond now. Its zero is an edge of owner, unless that is 0. */
 static int side_of(psoda_pieces *pieces, int owner, psoda_line line)
 {
     if (!line.slope)
         return line.offset;
     if (line.wave)
-        return side_of_wave(pieces, owner, line);
+        return (is_sine(pieces, line.wave) ? side_of_wave : side_of_curve)(pieces, owner, line);
     const int falling = NODE(NEGATE, line.slope, 0);
     const int zero = NODE(DIVIDE, line.offset, falling);
     add_edge(pieces, owner, zero, false);
@@ -205,6 +235,24 @@ static psoda_line remainder_of(psoda_pieces *pieces, int owner, int op, psoda_li
 
 /* ---- Operations. ---- */
 
+/* Each square doubles the edges beneath it, so curves do not nest deeply. */
+static psoda_line curve_of(const psoda_pieces *pieces, int owner, psoda_line a)
+{
+    for (int depth = 1; a.wave; depth++) {
+        if (depth == CURVE_DEPTH)
+            return no_line;
+        a = pieces->lines[pieces->model->nodes[a.wave].operands[0]];
+    }
+    return (psoda_line){NUMBER(1.0), NUMBER(0.0), owner};
+}
+
+static bool is_curve(const psoda_graph *model, const psoda_node *node)
+{
+    return node->op == PSODA_OP_EXP || node->op == PSODA_OP_LOG || node->op == PSODA_OP_SQRT ||
+           (node->op == PSODA_OP_MULTIPLY && node->operands[0] == node->operands[1]) ||
+           (node->op == PSODA_OP_POW && psoda_graph_node_is(model, node->operands[1], 2.0));
+}
+
 static psoda_line follow_unary(psoda_pieces *pieces, int owner, int op, psoda_line a)
 {
     switch (op) {
@@ -219,12 +267,14 @@ static psoda_line follow_unary(psoda_pieces *pieces, int owner, int op, psoda_li
         return magnitude(pieces, owner, a);
     case PSODA_OP_SIN:
     case PSODA_OP_COS:
-        return a.wave ? no_line : (psoda_line){NUMBER(1.0), NUMBER(0.0), owner};
+        return a.wave ? no_line : curve_of(pieces, owner, a);
     case PSODA_OP_FLOOR:
     case PSODA_OP_CEIL:
     case PSODA_OP_TRUNC:
     case PSODA_OP_ROUND:
     case PSODA_OP_RINT:
+        if (a.wave && !is_sine(pieces, a.wave))
+            return no_line;
         return step(SELECT(a.slope, rounded(pieces, owner, op, a, NUMBER(1.0)),
                            psoda_piece_node(pieces, op, a.offset, 0)));
     default:
@@ -344,6 +394,8 @@ static psoda_line follow(psoda_pieces *pieces, int owner, const psoda_node *node
                              FACTOR_DEPTH);
     if (!all_lines || !share_variable(x, arity))
         return no_line;
+    if (is_curve(pieces->model, node))
+        return curve_of(pieces, owner, x[0]);
     if (node->op == PSODA_OP_SELECT)
         return chosen(pieces, psoda_line_truth(pieces, x[0]), x[1], x[2]);
     return arity == 1 ? follow_unary(pieces, owner, node->op, x[0])

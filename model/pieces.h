@@ -12,7 +12,7 @@
 /* slope u + offset, as nodes. A step function has no slope; what is no line has neither. */
 typedef struct {
     int slope, offset;
-    int wave; /* if not 0, the model's node for a sine or cosine of a line, which stands for u */
+    int wave; /* if not 0, the model's node for a sine or other curve of a line, in place of u */
 } psoda_line;
 
 /* The u at which a node of the model leaves its present piece. It may be past, or NaN. */

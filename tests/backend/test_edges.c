@@ -56,6 +56,13 @@ static const struct {
     {"ceil(sin(M_PI * t / 12) / 2)", 1, 40, 3, {12, 24, 36}},
     {"floor(2 * cos(M_PI * t / 6))", 1, 5, 3, {2, 3, 4}},
     {"sin(t) > p[0] || t > 7", 0, 99, 1, {7}},
+    {"t * t < 16", -9, 9, 2, {-4, 4}},
+    {"fmax(0, 1 - pow((t - p[2]) / p[1], 2))", 0, 9, 2, {4.75, 5.25}},
+    {"t * t > -p[0] && t > 7", -9, 9, 1, {7}},
+    {"sqrt(t) > p[0] && log(t / 3) < 1", 1, 9, 2, {4, 3 * M_E}},
+    {"exp(-pow(t - 5, 2)) > exp(-4)", 0, 9, 2, {3, 7}},
+    {"pow(sin(M_PI * t / 12), 2) > 0.25", 1, 23, 4, {2, 10, 14, 22}},
+    {"exp(-t) < 1 && fmod(t, 24) < 1", -99, 23, 2, {0, 1}},
     /* A train of pulses that is switched off has no more edges. */
     {"t < 30 && fmod(t, 24) < 1", 0, 1e9, 4, {1, 24, 25, 30}},
     {"(fmod(t, 24) < 1) * (t < 30) * y[0]", 0, 1e9, 4, {1, 24, 25, 30}},
@@ -177,6 +184,11 @@ static psoda_expr random_step(psoda_graph *graph, int depth)
         return BINARY(ONE_OF(joins), a, b);
     }
     const psoda_expr fixed = random_fixed(graph);
+    if (kind == 1 && draw(2)) {
+        const psoda_expr curve = draw(2) ? BINARY(PSODA_OP_MULTIPLY, a, a) : UNARY(PSODA_OP_EXP, a);
+        return BINARY(ONE_OF(tests), curve,
+                      BINARY(PSODA_OP_MULTIPLY, fixed, psoda_graph_constant(graph, 0.7)));
+    }
     if (kind == 1) {
         const psoda_expr wave = BINARY(PSODA_OP_MULTIPLY, UNARY(ONE_OF(waves), a), fixed);
         if (draw(3) == 0)

@@ -34,6 +34,19 @@ static bool jumps_with(int op, int operand)
     }
 }
 
+/* Whether an ulp could put the first operand outside the domain, as in sqrt(1 - y / K) at K. */
+static bool may_leave_domain(const psoda_graph *graph, const psoda_node *node)
+{
+    const int inner = graph->nodes[node->operands[0]].op;
+    const psoda_node *second = &graph->nodes[node->operands[1]];
+    if (node->op == PSODA_OP_ASIN || node->op == PSODA_OP_ACOS)
+        return inner == PSODA_OP_DIVIDE;
+    const bool is_root = node->op == PSODA_OP_SQRT ||
+                         (node->op == PSODA_OP_POW && (second->op != PSODA_OP_CONSTANT ||
+                                                       second->value != rint(second->value)));
+    return is_root && inner == PSODA_OP_SUBTRACT;
+}
+
 /* Whether the sign of a zero operand matters, given whether that of a zero result does. */
 static bool needs_zero_sign(const psoda_graph *graph, const psoda_node *node, int operand,
                             bool result_needs)
@@ -75,7 +88,8 @@ static unsigned char *find_needs(psoda_arena *arena, const psoda_graph *graph,
     for (int i = graph->n_nodes - 1; i > 0; i--) {
         const psoda_node *node = &graph->nodes[i];
         for (int k = 0; needs[i] && k < psoda_operation_of(node->op)->arity; k++) {
-            const bool exact = (needs[i] & EXACT) || jumps_with(node->op, k);
+            const bool exact =
+                (needs[i] & EXACT) || jumps_with(node->op, k) || may_leave_domain(graph, node);
             const bool zero_sign = needs_zero_sign(graph, node, k, needs[i] & ZERO_SIGN);
             ask(needs, node->operands[k], (exact ? EXACT : 0) | (zero_sign ? ZERO_SIGN : 0));
         }

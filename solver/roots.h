@@ -16,10 +16,14 @@
 
 /* Gaps that shrink by this factor, without a break, are taken to accumulate. */
 #define PSODA_ZENO_RATIO 1e-6
-#define PSODA_INSTANT 1e-10 /* a gap that is no time at all, as a share of the longest */
+#define PSODA_INSTANT 1e-10    /* a gap that is no time at all, as a share of the longest */
+#define PSODA_INSTANT_SLACKS 8 /* rounding alone can keep a ball bouncing at gaps of a few */
 #define PSODA_MAX_REPEATS 8
 #define PSODA_MAX_CASCADE 100
 #define PSODA_SAMPLE_NOISE 1e-6 /* a bend below this share of g may be rounding */
+/* A spike's third differences exceed this share of g's movement, plus this share of g. */
+#define PSODA_SPIKE_SHARE 0.1
+#define PSODA_SPIKE_NOISE 1e-7
 
 PSODA_FN double sign_of(double g)
 {
@@ -49,6 +53,20 @@ PSODA_FN bool may_hide_tip(const sample_run *g, double side)
     return psoda_max(first, last) > 2 * middle + PSODA_SAMPLE_NOISE * fabs(g->at[2]);
 }
 
+/* Whether g is so unlike a parabola that the samples may be the foot of a spike, as 1 / distance
+ * is before a close pass. */
+PSODA_FN bool may_hide_spike(const sample_run *g)
+{
+    const double first = (g->at[3] - g->at[0]) - 3 * (g->at[2] - g->at[1]);
+    const double last = (g->at[4] - g->at[1]) - 3 * (g->at[3] - g->at[2]);
+    double travel = 0.0;
+    PSODA_UNROLL
+    for (int row = 1; row < PSODA_SAMPLES; row++)
+        travel += fabs(g->at[row] - g->at[row - 1]);
+    return psoda_max(fabs(first), fabs(last)) >
+           PSODA_SPIKE_SHARE * travel + PSODA_SPIKE_NOISE * fabs(g->at[2]);
+}
+
 /* Whether the samples leave no room for a crossing that they do not show. */
 PSODA_FN bool roots_are_resolved(const solver_arrays *a)
 {
@@ -67,9 +85,10 @@ PSODA_FN bool roots_are_resolved(const solver_arrays *a)
                 bend = psoda_max(fabs(g.at[row] - 2 * g.at[row - 1] + g.at[row - 2]), bend);
         }
         /* Either g stays well clear of zero, or it is plainly monotonic. */
-        if (bend > 0.0 && bend >= clearance &&
-            (bend >= rise || (clearance > 0.0 && may_hide_tip(&g, side))) &&
-            a->settings->root_rules[k].action != PSODA_ROOT_IGNORE)
+        const bool in_doubt = bend >= clearance
+                                  ? bend >= rise || (clearance > 0.0 && may_hide_tip(&g, side))
+                                  : may_hide_spike(&g);
+        if (bend > 0.0 && in_doubt && a->settings->root_rules[k].action != PSODA_ROOT_IGNORE)
             return false;
     }
     return true;
@@ -184,7 +203,8 @@ PSODA_FN void note_gap(solver_context *ctx, int k, double t, bool in_step)
     const double gap = t - PSODA_NOTE(a, PSODA_LAST_TIME, k);
     const double last = PSODA_NOTE(a, PSODA_LAST_GAP, k);
     const double run = PSODA_NOTE(a, PSODA_RUN_GAP, k);
-    const double instant = PSODA_INSTANT * PSODA_NOTE(a, PSODA_LONGEST_GAP, k) + time_slack(t);
+    const double instant =
+        PSODA_INSTANT * PSODA_NOTE(a, PSODA_LONGEST_GAP, k) + PSODA_INSTANT_SLACKS * time_slack(t);
     const bool repeats = PSODA_NOTE(a, PSODA_DEAD_BAND, k) > 0.0 ||
                          PSODA_NOTE(a, PSODA_HOLDS, k) == 2.0 || (in_step && gap <= instant);
     PSODA_NOTE(a, PSODA_REPEATS, k) = repeats ? PSODA_NOTE(a, PSODA_REPEATS, k) + 1.0 : 0.0;

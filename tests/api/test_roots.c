@@ -8,7 +8,7 @@ enum { SYSTEMS = 96, MAX_EVENTS = 256 };
 typedef struct {
     double rate, push, drag, relay, level, other_level, form;
 } constants;
-enum { LEVELS, BOOLEAN, FAST, PAIR, AXES, UNDEFINED, SPIKE };
+enum { LEVELS, BOOLEAN, FAST, PAIR, AXES, UNDEFINED, SPIKE, CLOSE_PASS };
 
 static const test_model watched = {
     .rhs = RHS("double relay = 2*((y[0] > 0) - (y[0] < 0)) + (y[1] > 0) - (y[1] < 0);\n"
@@ -19,7 +19,8 @@ static const test_model watched = {
               "if (p[6] == 3) { g[0] = (y[0] - p[4])*(y[0] - p[5]); g[1] = 1; }\n"
               "if (p[6] == 4) g[1] = y[1];\n"
               "if (p[6] == 5) g[0] = sqrt(p[4] - y[0]) + 1;\n"
-              "if (p[6] == 6) g[0] = exp(-100*(t - p[4])*(t - p[4])) - 0.5;\n"),
+              "if (p[6] == 6) g[0] = exp(-100*(t - p[4])*(t - p[4])) - 0.5;\n"
+              "if (p[6] == 7) { g[0] = p[5]/hypot(y[0] - p[4], 0.6*p[5]) - 1; g[1] = 1; }\n"),
     .options = {.n_states = 2, .n_params = 7, .n_roots = 2}};
 
 typedef struct {
@@ -185,6 +186,23 @@ START_TEST(spike_that_the_outputs_resolve)
     for (int i = 0; i < SYSTEMS; i++)
         assert_root_times(&batch, i, 0, (double[]){s->p[i].level - half, s->p[i].level + half}, 2,
                           1e-8);
+}
+END_TEST
+
+/* g is nearly flat for all but a sliver of one long step. */
+START_TEST(close_pass_shows_in_one_over_the_distance)
+{
+    sweep *s = steady_climbs(100);
+    for (int i = 0; i < SYSTEMS; i++) {
+        s->p[i].level = test_uniform(1, 98);
+        s->p[i].other_level = test_log_uniform(1e-3, 1);
+        s->p[i].form = CLOSE_PASS;
+    }
+    solve(s, tight);
+    for (int i = 0; i < SYSTEMS; i++) {
+        const double middle = s->p[i].level, half = 0.8 * s->p[i].other_level;
+        assert_root_times(&s->batch, i, 0, (double[]){middle - half, middle + half}, 2, 1e-8);
+    }
 }
 END_TEST
 
@@ -379,6 +397,7 @@ Suite *test_suite(void)
     test_add(suite, up_and_down_within_one_step, EVENT_VARIANTS);
     test_add(suite, fast_root_function_on_a_slow_solution, EVENT_VARIANTS);
     test_add(suite, spike_that_the_outputs_resolve, EVENT_VARIANTS);
+    test_add(suite, close_pass_shows_in_one_over_the_distance, EVENT_VARIANTS);
     test_add(suite, second_attempt_starts_its_events_afresh, AUTO_GRAPH | AUTO_OPAQUE);
     test_add(suite, nearly_double_root_is_two, EVENT_VARIANTS);
     test_add(suite, decay_over_attoseconds_or_aeons, EVENT_VARIANTS);

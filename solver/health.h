@@ -125,6 +125,9 @@ PSODA_FN void review_rejection(solver_context *ctx, psoda_step step, psoda_verdi
 {
     psoda_health *health = &ctx->health;
     health->saw_not_finite |= verdict == PSODA_TRIAL_NOT_FINITE;
+#if !PSODA_AUTONOMOUS
+    review_singularity(ctx, step, verdict);
+#endif
     if (health->failures >= PSODA_MAX_FAILURES ||
         (step.length <= ctx->arrays.settings->min_step && ctx->clock.h < step.length))
         give_up(ctx, PSODA_STEP_TOO_SMALL);

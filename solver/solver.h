@@ -25,8 +25,12 @@
 
 #include "solver/outputs.h"
 
+#include "solver/probe.h"
 #if !PSODA_SMOOTH
 #include "solver/sliding.h"
+#endif
+#if !PSODA_AUTONOMOUS
+#include "solver/singular.h"
 #endif
 
 #include "solver/health.h"

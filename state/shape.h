@@ -27,6 +27,9 @@
 #ifndef PSODA_JACOBIAN
 #define PSODA_JACOBIAN PSODA_DIFFERENCES
 #endif
+#ifndef PSODA_POLYNOMIAL
+#define PSODA_POLYNOMIAL 0
+#endif
 #ifndef PSODA_SMOOTH
 #define PSODA_SMOOTH 0
 #endif

@@ -6,12 +6,6 @@
 
 /* A damping that falls by this factor within a step no longer vouches for its error estimate. */
 #define PSODA_DAMPING_LOSS 4.0
-/* Damping that several states share can go with little change in the diagonal. That takes a switch
- * or a steep function: in a polynomial it moves with the states, which the error test follows. */
-#ifndef PSODA_POLYNOMIAL
-#define PSODA_POLYNOMIAL 0
-#endif
-
 /* The right-hand side of the last stage, once the coupling has been added to it. */
 #define PSODA_LAST_RESIDUAL(a, i) PSODA_AT(a, coupling, i)
 #define PSODA_RUNNING_SUM(a, row, i) PSODA_STAGE(a, (row)-PSODA_ROSENBROCK_FOLD - 1, i)
@@ -78,6 +72,9 @@ PSODA_FN void rosenbrock_couple(const solver_arrays *a, int stage, psoda_real h,
         PSODA_EACH_STATE (i, a)
             PSODA_AT(a, f, i) = psoda_fma(scale, PSODA_AT(a, drift, i), PSODA_AT(a, f, i));
     }
+    /* Damping that several states share can go with little change in the diagonal. That takes a
+     * switch or a steep function: in a polynomial it moves with the states, which the error test
+     * follows. */
     if (!PSODA_POLYNOMIAL && stage == PSODA_ROSENBROCK_STAGES - 1) {
         PSODA_EACH_STATE (i, a)
             PSODA_LAST_RESIDUAL(a, i) = PSODA_AT(a, f, i);

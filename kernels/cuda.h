@@ -53,11 +53,7 @@ PSODA_FN void warp_attempt(warp_state *warp, solver_context *ctx, const psoda_jo
 {
     family_trial *trial = &open->trial;
     const bool works = warp_lets_attempt(warp, ctx, trial->iterating);
-#ifdef PSODA_OWN
-    const int demand = family_demand(ctx);
-#else
     const int demand = warp_max(works ? family_demand(ctx) : 0);
-#endif
     trial->iterating &= works; /* the system may have been cancelled */
     if (!works)
         return;

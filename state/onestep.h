@@ -66,7 +66,7 @@
          ? (explicit_rows)                                                           \
          : (rosenbrock_rows))
 #define PSODA_STAGE_ROWS PSODA_ROWS_FOR(PSODA_EXPLICIT_SLOTS, PSODA_ROSENBROCK_FOLD - 1)
-#define PSODA_KEPT_ROWS PSODA_ROWS_FOR(PSODA_EXPLICIT_DENSE_STAGES, PSODA_ROSENBROCK_STAGES + 1)
+#define PSODA_KEPT_ROWS (PSODA_ROWS_FOR(PSODA_EXPLICIT_DENSE_STAGES, PSODA_ROSENBROCK_STAGES) + 1)
 
 #ifndef PSODA_INTERPOLATES
 #define PSODA_INTERPOLATES (!PSODA_ONE_OUTPUT || PSODA_SCANS)
@@ -81,10 +81,10 @@
     ARRAY(kept, PSODA_INTERPOLATES ? PSODA_KEPT_ROWS *(n) : 0,                                \
           PSODA_TRANSIENT) /* every stage, and then the interpolant */
 /* Those that a step uses most, in that order. */
-#define PSODA_BUSY_ARRAYS(ARRAY, n)                                               \
-    ARRAY(state, n)                                                               \
-    ARRAY(stages, PSODA_STAGE_ROWS *(n)) ARRAY(coupling, PSODA_WITH_MATRIX(1, n)) \
-        ARRAY(matrix, PSODA_WITH_MATRIX(1, PSODA_SLOTS(n)))
+#define PSODA_BUSY_ARRAYS(ARRAY, n)      \
+    ARRAY(state, n)                      \
+    ARRAY(stages, PSODA_STAGE_ROWS *(n)) \
+    ARRAY(coupling, PSODA_WITH_MATRIX(1, n)) ARRAY(matrix, PSODA_WITH_MATRIX(1, PSODA_SLOTS(n)))
 #define PSODA_MATRIX_LIFE PSODA_TRANSIENT
 
 typedef struct {

@@ -61,10 +61,7 @@ PSODA_FN void subtract_column(const solver_arrays *a, lu_vector b, int k, int fi
     const double factor = -PSODA_ELEMENT(b, k);
 #if PSODA_GPU
     /* Loads go out in groups, since the compiler cannot move one past a store that may alias. */
-#ifndef PSODA_LUG
-#define PSODA_LUG 8
-#endif
-    enum { GROUP = PSODA_MATRIX == PSODA_BAND ? 4 : PSODA_LUG };
+    enum { GROUP = PSODA_MATRIX == PSODA_BAND || PSODA_STATES == 0 ? 4 : 8 };
     for (; !b.in_registers && first <= last; first += GROUP) {
         double results[GROUP];
         PSODA_UNROLL

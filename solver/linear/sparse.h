@@ -100,9 +100,7 @@ PSODA_TABLE int sparse_diagonals[] = {PSODA_SPARSE_DIAGONALS};
 #define PSODA_SPREAD(slot) PSODA_AT(a, column, sparse_columns[slot])
 
 /* Everything here is in global memory on a GPU, so loads go out in groups. */
-#ifndef PSODA_SLOT_GROUP
 #define PSODA_SLOT_GROUP 8
-#endif
 #define PSODA_EACH_GROUP(first, begin, end) \
     PSODA_ROLLED                            \
     for (int first = begin; (first) < (end); (first) += PSODA_GROUP(PSODA_SLOT_GROUP))

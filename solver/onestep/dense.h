@@ -4,6 +4,9 @@
  * into: y = state + (theta - 1) c(theta), so that no digits cancel near the end. Other steps never
  * touch it. */
 
+/* The row that holds the state at the step's start. */
+#define PSODA_KEPT_START (PSODA_KEPT_ROWS - 1)
+
 /* A formula's interpolant. The stages times scale are changes in y. */
 typedef struct {
     const psoda_dense_row *rows;
@@ -20,6 +23,23 @@ PSODA_FN void keep_f(const solver_arrays *a, int row)
 {
     PSODA_EACH_STATE (i, a)
         PSODA_KEPT(a, row, i) = PSODA_AT(a, f, i);
+}
+
+/* An interpolant is tested with the step's end as the state, which may then have to go back. */
+PSODA_FN void keep_start_and_take_y(const solver_arrays *a)
+{
+    PSODA_EACH_STATE (i, a) {
+        PSODA_KEPT(a, PSODA_KEPT_START, i) = PSODA_AT(a, state, i);
+        PSODA_AT(a, state, i) = PSODA_AT(a, y, i);
+    }
+}
+
+PSODA_FN void return_to_kept_start(const solver_arrays *a)
+{
+    PSODA_EACH_STATE (i, a) {
+        PSODA_AT(a, y, i) = PSODA_AT(a, state, i);
+        PSODA_AT(a, state, i) = PSODA_KEPT(a, PSODA_KEPT_START, i);
+    }
 }
 
 PSODA_FN void dense_fold(const solver_arrays *a, dense_formula dense)

@@ -40,8 +40,11 @@ PSODA_FN void explicit_look_for_stiffness(const solver_context *ctx, psoda_step 
             ctx, slope, bend * psoda_rough_reciprocal(step.length), PSODA_ROSENBROCK_ORDER);
 }
 
-/* For an accepted step, whose end is the state. */
-PSODA_FN void explicit_prepare_interpolant(solver_context *ctx, psoda_step step)
+/* For an accepted step, whose end is the state. Returns the interpolant's error, as its distance
+ * from the last stage's argument, which is an order less accurate. A system on its slow solution
+ * can pass a step far beyond stability, since its fast modes hold only rounding; the further stages
+ * then blow that up. */
+PSODA_FN double explicit_prepare_interpolant(solver_context *ctx, psoda_step step)
 {
     const solver_arrays *a = &ctx->arrays;
     explicit_keep_stages(a, step.h);
@@ -53,10 +56,30 @@ PSODA_FN void explicit_prepare_interpolant(solver_context *ctx, psoda_step step)
         keep_f(a, stage);
     }
     dense_fold(a, explicit_dense(step.h));
-    if (PSODA_FIRST_SAME_AS_LAST) {
-        PSODA_EACH_STATE (i, a)
+    const double back = 1.0 - PSODA_EXPLICIT.nodes[PSODA_EXPLICIT_DENSE_STAGES - 1];
+    psoda_size gap = PSODA_ZERO_SIZE;
+    PSODA_EACH_STATE (i, a) {
+        const double end = PSODA_AT(a, state, i);
+        const double value = dense_value(a, PSODA_EXPLICIT_DEGREE, back, i, end);
+        const double larger = psoda_max(fabs(end), fabs(PSODA_KEPT(a, PSODA_KEPT_START, i)));
+        gap = psoda_size_max(gap, (value - PSODA_AT(a, y, i)) * weight_at(a, i, larger));
+        if (PSODA_FIRST_SAME_AS_LAST)
             PSODA_AT(a, f, i) = PSODA_KEPT(a, PSODA_LAST_EXPLICIT, i);
     }
+    return psoda_size_value(gap);
+}
+
+/* Takes a step that has passed the error test, if its interpolant passes too. */
+PSODA_FN psoda_verdict explicit_take_with_interpolant(solver_context *ctx, psoda_step step,
+                                                      family_trial *trial)
+{
+    const solver_arrays *a = &ctx->arrays;
+    keep_start_and_take_y(a);
+    const double error = explicit_prepare_interpolant(ctx, step);
+    if (error <= 1.0)
+        return PSODA_ACCEPTED;
+    return_to_kept_start(a);
+    return judge_error(a, trial, error);
 }
 
 /* After the sweep: takes the step or drops it. */
@@ -70,13 +93,13 @@ PSODA_FN psoda_verdict explicit_settle(solver_context *ctx, psoda_step step, swe
         if (trial->error == PSODA_WILD_ERROR)
             verdict = judge_error(a, trial, PSODA_WILD_ERROR);
     }
-    const bool accepted = verdict == PSODA_ACCEPTED;
-    take_step_if(a, accepted);
+    if (PSODA_RARELY(verdict == PSODA_ACCEPTED && step.interpolates))
+        verdict = explicit_take_with_interpolant(ctx, step, trial);
+    else
+        take_step_if(a, verdict == PSODA_ACCEPTED);
     if (PSODA_FIRST_SAME_AS_LAST) {
-        explicit_restore_slope(a, accepted);
+        explicit_restore_slope(a, verdict == PSODA_ACCEPTED);
         ctx->family.fresh = 1;
     }
-    if (PSODA_RARELY(accepted && step.interpolates))
-        explicit_prepare_interpolant(ctx, step);
     return verdict;
 }

@@ -1,7 +1,5 @@
 /* Per model: a sweep of the Rosenbrock formula, for any PSODA_WIDTH. */
 
-/* The row of the kept array that holds the state at the step's start. */
-#define PSODA_KEPT_START PSODA_ROSENBROCK_STAGES
 /* The share of the tolerance that the interpolant's error may take. */
 #define PSODA_INTERPOLANT_SHARE 0.5
 #define PSODA_INTERPOLANT_TESTS 2
@@ -80,10 +78,7 @@ PSODA_FN psoda_real rosenbrock_interpolant_error(solver_context *ctx, sweep_step
 {
     const solver_arrays *a = &ctx->arrays;
     dense_fold(a, rosenbrock_dense());
-    PSODA_EACH_STATE (i, a) {
-        PSODA_KEPT(a, PSODA_KEPT_START, i) = PSODA_AT(a, state, i);
-        PSODA_AT(a, state, i) = PSODA_AT(a, y, i);
-    }
+    keep_start_and_take_y(a);
     psoda_size error = PSODA_ZERO_SIZE;
     PSODA_ROLLED
     for (int place = 0; place < PSODA_INTERPOLANT_TESTS; place++) {
@@ -96,11 +91,9 @@ PSODA_FN psoda_real rosenbrock_interpolant_error(solver_context *ctx, sweep_step
         matrix_solve(a);
         error = psoda_size_max(error, norm_against_y(a, a->f));
     }
-    PSODA_EACH_STATE (i, a) {
-        PSODA_AT(a, y, i) = PSODA_AT(a, state, i);
-        PSODA_AT(a, state, i) = PSODA_KEPT(a, PSODA_KEPT_START, i);
+    return_to_kept_start(a);
+    PSODA_EACH_STATE (i, a)
         PSODA_AT(a, f, i) = PSODA_KEPT(a, PSODA_ROSENBROCK_STAGES - 1, i);
-    }
     return psoda_size_value(error) / PSODA_INTERPOLANT_SHARE;
 }
 

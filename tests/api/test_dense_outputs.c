@@ -71,9 +71,42 @@ START_TEST(every_value_is_in_its_place)
 }
 END_TEST
 
+/* The fast mode holds only rounding, so an explicit step can be accurate although it is unstable.
+ */
+START_TEST(a_start_on_the_slow_solution_has_no_wild_outputs)
+{
+    enum { SYSTEMS = 600, OUTPUTS = 100 };
+    const test_model follower = {
+        .rhs = "void rhs(double t, const double *y, const double *p, double *f)\n"
+               "{ f[0] = -y[0]; f[1] = -p[1] * y[0] - p[0] * (y[1] - p[1] * y[0]); }\n",
+        .options = {.n_states = 2, .n_params = 2}};
+    double params[SYSTEMS][2], y0[SYSTEMS][2];
+    for (int i = 0; i < SYSTEMS; i++) {
+        params[i][0] = test_log_uniform(1, 1e7);
+        params[i][1] = y0[i][1] = test_uniform(1, 6);
+        y0[i][0] = 1;
+    }
+    const psoda_batch batch = {.n_systems = SYSTEMS,
+                               .n_times = OUTPUTS,
+                               .shared = {.times = test_even_times(0, 4, OUTPUTS)},
+                               .per_system = {.y0 = y0[0], .params = params[0]}};
+    const double rtol = pow(10, -3 - 3 * _i);
+    const test_result result =
+        test_solve(test_open(&follower), batch, (psoda_options){.rtol = rtol, .atol = rtol / 100});
+    for (size_t i = 0; i < SYSTEMS; i++) {
+        for (size_t k = 0; k < OUTPUTS; k++) {
+            const double slow = exp(-batch.shared.times[k]);
+            assert_row("follower", &result, i, k, (const double[]){slow, params[i][1] * slow},
+                       (test_margin){20 * rtol, rtol});
+        }
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("dense_outputs");
     test_add_loop(suite, every_value_is_in_its_place, ONESTEP_GRAPH, COUNT(sizes));
+    test_add_loop(suite, a_start_on_the_slow_solution_has_no_wild_outputs, ONESTEP_GRAPH, 3);
     return suite;
 }

@@ -1,5 +1,6 @@
 #include "model/arena.h"
 
+#include <fenv.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -53,10 +54,15 @@ static void free_blocks(psoda_arena *arena, bool kept_too)
 psoda_status psoda_arena_run(psoda_arena *arena, void (*task)(psoda_arena *, void *), void *data,
                              psoda_error *error)
 {
+    /* Folding constants may divide by zero, which the caller's program may trap. */
+    fenv_t callers;
+    (void)fegetenv(&callers);
+    (void)fesetenv(FE_DFL_ENV);
     if (setjmp(arena->escape) == 0)
         task(arena, data);
     else if (error)
         *error = arena->error;
+    (void)fesetenv(&callers);
     free_blocks(arena, false);
     return arena->error.status;
 }

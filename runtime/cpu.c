@@ -1,6 +1,7 @@
 #include "runtime/cpu.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <stdlib.h>
 
 #include "model/equations.h"
@@ -63,8 +64,8 @@ psoda_status psoda_cpu_load(psoda_cpu *cpu, psoda_call *call, unsigned variant, 
     return PSODA_OK;
 }
 
-psoda_status psoda_cpu_run_passes(psoda_cpu *cpu, psoda_call *call, psoda_job *job, unsigned *lists,
-                                  psoda_counters *counters, psoda_error *error)
+static psoda_status run_passes(psoda_cpu *cpu, psoda_call *call, psoda_job *job, unsigned *lists,
+                               psoda_counters *counters, psoda_error *error)
 {
     *counters = (psoda_counters){.tally.cancel = call->cancelled};
     job->threads = (unsigned)cpu->threads;
@@ -82,6 +83,19 @@ psoda_status psoda_cpu_run_passes(psoda_cpu *cpu, psoda_call *call, psoda_job *j
             return status;
     }
     return PSODA_OK;
+}
+
+/* Solvers meet infinity and NaN on purpose, and simulation codes often trap those or flush small
+ * numbers to zero. Workers inherit the environment. */
+psoda_status psoda_cpu_run_passes(psoda_cpu *cpu, psoda_call *call, psoda_job *job, unsigned *lists,
+                                  psoda_counters *counters, psoda_error *error)
+{
+    fenv_t callers;
+    (void)fegetenv(&callers);
+    (void)fesetenv(FE_DFL_ENV);
+    const psoda_status status = run_passes(cpu, call, job, lists, counters, error);
+    (void)fesetenv(&callers);
+    return status;
 }
 
 psoda_status psoda_cpu_solve(psoda_cpu *cpu, psoda_call *call, psoda_error *error)

@@ -78,6 +78,9 @@ endforeach()
 if(CMAKE_Fortran_COMPILER_LOADED)
     add_executable(fortran_module cells/fortran_module.f90 cells/fortran_layout.c)
     polysoda_use_fortran(fortran_module)
+    # As simulation codes are built: optimised, and trapping what the solver meets on purpose.
+    target_compile_options(fortran_module PRIVATE
+        "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-O2;-ffpe-trap=invalid$<COMMA>zero$<COMMA>overflow>")
     register_test(fortran_module fortran_module)
 else()
     add_skipped_test(fortran_module "there is no Fortran compiler")

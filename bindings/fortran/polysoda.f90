@@ -1,6 +1,6 @@
-! polysoda for Fortran 2008. The types and procedures are those of polysoda.h and cells.h, which
-! describe them; indices in them count from 0. A pointer member takes c_loc of an array that has the
-! target attribute, and C's [n_cells][n_states] is Fortran's (n_states, n_cells).
+! polysoda for Fortran 2008. The types and procedures are those of polysoda.h, events.h and
+! cells.h, which describe them; indices in them count from 0. A pointer member takes c_loc of an array
+! that has the target attribute, and C's [n_cells][n_states] is Fortran's (n_states, n_cells).
 module polysoda
     use, intrinsic :: iso_c_binding
     implicit none
@@ -29,6 +29,34 @@ module polysoda
         enumerator :: PSODA_MODEL_FAILED, PSODA_BAD_PIVOTS, PSODA_CHATTERING, PSODA_NEGATIVE_STATE
         enumerator :: PSODA_STOPPED_AT_ROOT, PSODA_STEADY, PSODA_PAUSED, PSODA_BAD_CELL
     end enum
+    enum, bind(c) ! psoda_change_kind
+        enumerator :: PSODA_NOTHING = 0, PSODA_BREAKPOINT, PSODA_BOLUS, PSODA_INFUSION
+        enumerator :: PSODA_SET_STATE, PSODA_SET_PARAM, PSODA_LINEAR_PARAM
+    end enum
+    enum, bind(c) ! psoda_root_action
+        enumerator :: PSODA_ROOT_DEFAULT = 0, PSODA_ROOT_RECORD, PSODA_ROOT_CHANGE, PSODA_ROOT_STOP
+        enumerator :: PSODA_ROOT_IGNORE
+    end enum
+
+    type, bind(c) :: psoda_change
+        real(c_double) :: t = 0
+        integer(c_int) :: kind = PSODA_NOTHING, index = 0
+        real(c_double) :: value = 0, duration = 0, period = 0
+        integer(c_long_long) :: count = 0
+    end type
+
+    type, bind(c) :: psoda_root_rule
+        integer(c_int) :: action = PSODA_ROOT_DEFAULT, direction = 0, at_start = 0
+    end type
+
+    type, bind(c) :: psoda_event
+        real(c_double) :: t = 0
+        integer(c_int) :: root = 0, direction = 0
+    end type
+
+    type, bind(c) :: psoda_summary
+        real(c_double) :: integral = 0, min = 0, t_min = 0, max = 0, t_max = 0
+    end type
 
     type, bind(c) :: psoda_error
         integer(c_int) :: status = PSODA_OK
@@ -165,11 +193,28 @@ module polysoda
         end subroutine
     end interface
 
+    ! Each is written out: through a shared abstract interface, gfortran 12 loses the value attribute.
+    ! A type that holds pointers has no intent(in), or gfortran takes what they point to as unchanged.
     interface
+        subroutine psoda_model_free(model) bind(c)
+            import
+            type(c_ptr), value :: model
+        end subroutine
+
+        subroutine psoda_solver_free(solver) bind(c)
+            import
+            type(c_ptr), value :: solver
+        end subroutine
+
+        subroutine psoda_stepper_free(stepper) bind(c)
+            import
+            type(c_ptr), value :: stepper
+        end subroutine
+
         integer(c_int) function psoda_model_from_functions(rhs, jacobian, options, model, error) bind(c)
             import
             type(c_funptr), value :: rhs, jacobian
-            type(psoda_model_options), intent(in) :: options
+            type(psoda_model_options) :: options
             type(c_ptr), intent(out) :: model
             type(psoda_error), intent(inout) :: error
         end function
@@ -178,15 +223,10 @@ module polysoda
             bind(c, name="psoda_model_from_source")
             import
             character(kind=c_char), intent(in) :: source(*)
-            type(psoda_model_options), intent(in) :: options
+            type(psoda_model_options) :: options
             type(c_ptr), intent(out) :: model
             type(psoda_error), intent(inout) :: error
         end function
-
-        subroutine psoda_model_free(model) bind(c)
-            import
-            type(c_ptr), value :: model
-        end subroutine
 
         integer(c_int) function psoda_solver_create(model, options, solver, error) bind(c)
             import
@@ -196,16 +236,11 @@ module polysoda
             type(psoda_error), intent(inout) :: error
         end function
 
-        subroutine psoda_solver_free(solver) bind(c)
-            import
-            type(c_ptr), value :: solver
-        end subroutine
-
         integer(c_int) function psoda_solve(solver, batch, options, error) bind(c)
             import
             type(c_ptr), value :: solver
-            type(psoda_batch), intent(in) :: batch
-            type(psoda_options), intent(in) :: options
+            type(psoda_batch) :: batch
+            type(psoda_options) :: options
             type(psoda_error), intent(inout) :: error
         end function
 
@@ -213,20 +248,15 @@ module polysoda
             import
             type(c_ptr), value :: model
             type(psoda_stepper_options), intent(in) :: setup
-            type(psoda_options), intent(in) :: options
+            type(psoda_options) :: options
             type(c_ptr), intent(out) :: stepper
             type(psoda_error), intent(inout) :: error
         end function
 
-        subroutine psoda_stepper_free(stepper) bind(c)
-            import
-            type(c_ptr), value :: stepper
-        end subroutine
-
         integer(c_int) function psoda_advance(stepper, cells, t0, t1, stream, error) bind(c)
             import
             type(c_ptr), value :: stepper, stream
-            type(psoda_cells), intent(in) :: cells
+            type(psoda_cells) :: cells
             real(c_double), value :: t0, t1
             type(psoda_error), intent(inout) :: error
         end function
@@ -260,7 +290,7 @@ contains
 
     integer(c_int) function psoda_model_from_source(source, options, model, error)
         character(*), intent(in) :: source
-        type(psoda_model_options), intent(in) :: options
+        type(psoda_model_options) :: options
         type(c_ptr), intent(out) :: model
         type(psoda_error), intent(inout) :: error
         psoda_model_from_source = &

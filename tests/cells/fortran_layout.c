@@ -19,6 +19,12 @@ size_t c_fact(int k)
                                    sizeof(psoda_cells),
                                    sizeof(psoda_cell_counts),
                                    sizeof(psoda_stepper_info),
+                                   sizeof(psoda_change),
+                                   sizeof(psoda_root_rule),
+                                   sizeof(psoda_event),
+                                   sizeof(psoda_summary),
+                                   PSODA_LINEAR_PARAM,
+                                   PSODA_ROOT_IGNORE,
                                    PSODA_CANCELLED,
                                    PSODA_BAD_CELL,
                                    PSODA_STORAGE_STRIDED};

@@ -1,4 +1,4 @@
-! The module's types have C's sizes, and its calls work: source, a batch, a Jacobian, and errors.
+! The module's types have C's sizes, and its calls work: source, a batch, a Jacobian, events, errors.
 module decay
     use polysoda
     implicit none
@@ -48,7 +48,7 @@ program fortran_module
     procedure(psoda_jacobian_function), pointer :: jacobian
     integer :: k
 
-    if (any([(c_fact(k), k=1, 17)] /= [integer(c_size_t) :: &
+    if (any([(c_fact(k), k=1, 23)] /= [integer(c_size_t) :: &
         c_sizeof(psoda_error()), &
         c_sizeof(psoda_outcome()), &
         c_sizeof(psoda_hint()), &
@@ -62,7 +62,12 @@ program fortran_module
         c_sizeof(psoda_pause()), &
         c_sizeof(psoda_cells()), &
         c_sizeof(psoda_cell_counts()), &
-        c_sizeof(any_info), PSODA_CANCELLED, PSODA_BAD_CELL, PSODA_STORAGE_STRIDED])) error stop "sizes"
+        c_sizeof(any_info), &
+        c_sizeof(psoda_change()), &
+        c_sizeof(psoda_root_rule()), &
+        c_sizeof(psoda_event()), &
+        c_sizeof(psoda_summary()), PSODA_LINEAR_PARAM, PSODA_ROOT_IGNORE, &
+        PSODA_CANCELLED, PSODA_BAD_CELL, PSODA_STORAGE_STRIDED])) error stop "sizes"
 
     if (psoda_model_from_source("int x;", psoda_model_options(n_states=1), model, error) &
         /= PSODA_BAD_MODEL) error stop "a source without rhs"
@@ -86,8 +91,35 @@ program fortran_module
     call psoda_stepper_free(stepper)
     call psoda_solver_free(solver)
     call psoda_model_free(model)
+    call doses_roots_and_summaries()
 
 contains
+
+    ! A dose of 2 at t = 1 halves in log 2, where a root stops it.
+    subroutine doses_roots_and_summaries()
+        character(*), parameter :: arguments = "(double t, const double *y, const double *p, double *"
+        real(c_double), target :: empty = 0, last = 5, amount
+        integer(c_int), target :: quantity = 0
+        type(psoda_change), target :: dose = psoda_change(t=1, kind=PSODA_BOLUS, value=2)
+        type(psoda_root_rule), target :: rule = psoda_root_rule(PSODA_ROOT_STOP, direction=-1)
+        type(psoda_event), target :: event
+        type(psoda_summary), target :: summary
+        integer(c_int), target :: n_events
+        call require(psoda_model_from_source("void rhs"//arguments//"f) { f[0] = -y[0]; }"// &
+                     "void roots"//arguments//"g) { g[0] = y[0] - 1; }", &
+                     psoda_model_options(n_states=1, n_roots=1), model, error))
+        call require(psoda_solver_create(model, psoda_solver_options(), solver, error))
+        call require(psoda_solve(solver, psoda_batch(n_systems=1, n_times=1, y=c_loc(amount), &
+                     shared=psoda_inputs(y0=c_loc(empty), times=c_loc(last), schedule=c_loc(dose), &
+                     n_changes=1), outcomes=c_loc(outcome), summarised=c_loc(quantity), &
+                     n_summarised=1, summaries=c_loc(summary), event_counts=c_loc(n_events), &
+                     max_events=1, events=c_loc(event)), psoda_options(root_rules=c_loc(rule)), error))
+        if (outcome%ending /= PSODA_STOPPED_AT_ROOT .or. event%direction /= -1) error stop "the root"
+        if (any(abs([event%t - 1, summary%integral, summary%max, summary%t_max] &
+                    - [log(2d0), 1d0, 2d0, 1d0]) > 1d-4)) error stop "the event and the summary"
+        call psoda_solver_free(solver)
+        call psoda_model_free(model)
+    end subroutine
 
     subroutine require(status)
         integer(c_int), intent(in) :: status

@@ -162,7 +162,7 @@ static int side_of_curve(psoda_pieces *pieces, int owner, psoda_line line)
                         : curve->op == PSODA_OP_LOG ? NODE(EXP, level, 0)
                                                     : NODE(MULTIPLY, level, NODE(FABS, level, 0));
     int side = NODE(COPYSIGN, NUMBER(1.0), line.slope);
-    for (int k = 0; k <= is_square; k++) {
+    for (int k = 0; k < (is_square ? 2 : 1); k++) {
         const psoda_line gap =
             combined(pieces, k ? PSODA_OP_ADD : PSODA_OP_SUBTRACT, operand, step(inverse));
         side = NODE(MULTIPLY, side, side_of(pieces, owner, gap));

@@ -31,11 +31,12 @@ PSODA_FN void review_singularity(solver_context *ctx, psoda_step step, psoda_ver
     double near = 0.0, middle = 0.0, far = 0.0; /* what f adds in that rounding, in tolerances */
     family_current(ctx);
     PSODA_ROLLED
-    for (int look = 0; look < 3; look++, ahead *= PSODA_LOOK_RATIO) {
+    for (int look = 0; look < 3; look++) {
         evaluate_rhs(ctx, psoda_time_at(clock, ahead), a->y, a->f);
         near = middle;
         middle = far;
         far = rounding * norm_against_y(a, a->f);
+        ahead *= PSODA_LOOK_RATIO;
     }
     end_probe(ctx);
     if (at_horizon && far <= 1.0)

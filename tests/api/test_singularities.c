@@ -126,7 +126,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("singularities");
-    test_add_loop(suite, pole_in_time_is_not_passed, EACH_FORM, 2 * POLES);
+    test_add_loop(suite, pole_in_time_is_not_passed, EACH_FORM, COUNT(tolerances) * POLES);
     test_add(suite, pole_with_an_integral_is_passed, EACH_FORM);
     test_add_loop(suite, domain_that_ends_with_the_run_survives_rounding, EACH_FORM, 2);
     test_add(suite, state_may_start_on_the_edge_of_the_domain, EACH_FORM);

@@ -88,6 +88,7 @@ PSODA_FN psoda_verdict explicit_settle(solver_context *ctx, psoda_step step, swe
 {
     const solver_arrays *a = &ctx->arrays;
     psoda_verdict verdict = judge_error(a, trial, found.error);
+    const float swept_error = trial->error;
     if (PSODA_RARELY(verdict == PSODA_ACCEPTED && found.hints_other)) {
         explicit_look_for_stiffness(ctx, step, trial);
         if (trial->error == PSODA_WILD_ERROR)
@@ -97,6 +98,8 @@ PSODA_FN psoda_verdict explicit_settle(solver_context *ctx, psoda_step step, swe
         verdict = explicit_take_with_interpolant(ctx, step, trial);
     else
         take_step_if(a, verdict == PSODA_ACCEPTED);
+    if (PSODA_IN_LANES && PSODA_RARELY(trial->error != swept_error))
+        trial->ideal = ideal_ratio(false, trial->error);
     if (PSODA_FIRST_SAME_AS_LAST) {
         explicit_restore_slope(a, verdict == PSODA_ACCEPTED);
         ctx->family.fresh = 1;

@@ -145,9 +145,9 @@ static void print_sum(roller *roll, const loop *tasks)
                 "                PSODA_ROLLED\n"
                 "                for (int first = %s; first < last; first += PSODA_GROUP(%d)) {\n"
                 "                    psoda_real terms[PSODA_GROUP(%d)], weights[PSODA_GROUP(%d)];\n"
-                "                    PSODA_EACH_IN_GROUP(g, k, %d, first, last) {\n"
-                "                        terms[g] = %s;\n"
-                "                        weights[g] = psoda_broadcast(%s);\n",
+                "                    PSODA_EACH_IN_GROUP(at, k, %d, first, last) {\n"
+                "                        terms[at] = %s;\n"
+                "                        weights[at] = psoda_broadcast(%s);\n",
                 psoda_fill(start.text, psoda_word_of("i + 1")).text,
                 psoda_fill(start.text, psoda_word_of("i")).text, LARGEST_GROUP, LARGEST_GROUP,
                 LARGEST_GROUP, LARGEST_GROUP, term.text, weight.text);
@@ -155,12 +155,12 @@ static void print_sum(roller *roll, const loop *tasks)
         psoda_print(
             roll->body,
             "                        const int factor = %s - 1;\n"
-            "                        weights[g] *= factor < 0 ? psoda_broadcast(1.0) : %s;\n",
+            "                        weights[at] *= factor < 0 ? psoda_broadcast(1.0) : %s;\n",
             factor.text, psoda_fill(roll->names->work, psoda_word_of("factor")).text);
     psoda_print(roll->body,
                 "                    }\n"
-                "                    PSODA_EACH_IN_GROUP(g, k, %d, first, last)\n"
-                "                        sum = first + g == k ? psoda_fma(weights[g], terms[g], "
+                "                    PSODA_EACH_IN_GROUP(at, k, %d, first, last)\n"
+                "                        sum = first + at == k ? psoda_fma(weights[at], terms[at], "
                 "sum) : sum;\n"
                 "                }\n"
                 "                %s = sum;\n",
@@ -216,7 +216,7 @@ static void print_tree(roller *roll, const loop *tasks)
         PSODA_PUSH(arena, done, root.node);
     }
     const psoda_routine routine = {.graph = tree, .stores = {&root, 1}};
-    psoda_emit_straight(roll->body, &routine, "results[g]", false, BODY_INDENT);
+    psoda_emit_straight(roll->body, &routine, "results[at]", false, BODY_INDENT);
 }
 
 /* Only tasks of one level are sure not to read each other's results. */
@@ -239,14 +239,14 @@ static void print_trees(roller *roll, const loop *tasks, int size)
     psoda_print(roll->body,
                 "            for (int first = begin; first < end; first += PSODA_GROUP(%d)) {\n"
                 "                psoda_real results[PSODA_GROUP(%d)];\n"
-                "                PSODA_EACH_IN_GROUP(g, i, %d, first, end) {\n",
+                "                PSODA_EACH_IN_GROUP(at, i, %d, first, end) {\n",
                 size, size, size);
     print_tree(roll, tasks);
     const char *lvalue = destination(roll, tasks);
     psoda_print(roll->body,
                 "                }\n"
-                "                PSODA_EACH_IN_GROUP(g, i, %d, first, end)\n"
-                "                    %s = results[g];\n",
+                "                PSODA_EACH_IN_GROUP(at, i, %d, first, end)\n"
+                "                    %s = results[at];\n",
                 size, lvalue);
 }
 

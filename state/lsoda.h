@@ -28,11 +28,11 @@
     ARRAY(old_correction, n, PSODA_SAVED) /* of the step before a review of the order */ \
     ARRAY(kept_jacobian, PSODA_KEEPS_JACOBIAN ? PSODA_SLOTS(n) : 0, PSODA_SAVED)
 /* Those that a step uses most, in that order. */
-#define PSODA_BUSY_ARRAYS(ARRAY, n)                                       \
-    ARRAY(correction, n)                                                  \
-    ARRAY(weight, n)                                                      \
-    ARRAY(slope, n) ARRAY(low_rows, PSODA_LOW_ROWS *(n)) ARRAY(pivots, n) \
-        ARRAY(matrix, PSODA_SLOTS(n))
+#define PSODA_BUSY_ARRAYS(ARRAY, n) \
+    ARRAY(correction, n)            \
+    ARRAY(weight, n)                \
+    ARRAY(slope, n)                 \
+    ARRAY(low_rows, PSODA_LOW_ROWS *(n)) ARRAY(pivots, n) ARRAY(matrix, PSODA_SLOTS(n))
 #define PSODA_MATRIX_LIFE PSODA_SAVED
 
 typedef struct {

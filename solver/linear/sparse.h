@@ -101,9 +101,11 @@ PSODA_TABLE int sparse_diagonals[] = {PSODA_SPARSE_DIAGONALS};
 
 /* Everything here is in global memory on a GPU, so loads go out in groups. */
 #define PSODA_SLOT_GROUP 8
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares first */
 #define PSODA_EACH_GROUP(first, begin, end) \
     PSODA_ROLLED                            \
-    for (int first = begin; (first) < (end); (first) += PSODA_GROUP(PSODA_SLOT_GROUP))
+    for (int first = (begin); (first) < (end); (first) += PSODA_GROUP(PSODA_SLOT_GROUP))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define PSODA_EACH_SLOT(g, slot, first, end) \
     PSODA_EACH_IN_GROUP(g, slot, PSODA_SLOT_GROUP, first, end)
 

@@ -58,6 +58,7 @@ PSODA_FN void explicit_finish(const solver_arrays *a, psoda_real h, explicit_nor
 {
     psoda_size error = PSODA_ZERO_SIZE;
     psoda_size gap = PSODA_ZERO_SIZE;
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
     psoda_size move = psoda_size_of(psoda_broadcast(PSODA_POLE_LEAST_MOVE));
     PSODA_EACH_STATE (i, a) {
         psoda_real k[PSODA_EXPLICIT_STAGES];

@@ -126,7 +126,8 @@ function(_polysoda_add_gpu_image)
     string(REPLACE " " "\\ " rule_name "${folder}/gpu_image.h")
     add_custom_command(
         OUTPUT "${folder}/gpu_image.h"
-        COMMAND "${POLYSODA_NVCC}" -fatbin -std=c++20 ${flags} ${model_CUDA_FLAGS}
+        COMMAND "${POLYSODA_NVCC}" -fatbin -std=c++20 --ptxas-options=--fmad=false ${flags}
+                ${model_CUDA_FLAGS}
                 "-I$<JOIN:${include_folders},;-I>" -MD -MF "${folder}/gpu.d"
                 -MT "${rule_name}" -o "${folder}/gpu.fatbin" "${folder}/gpu.cu"
         COMMAND polysoda::polysoda-compile "--embed=${folder}/gpu.fatbin" "--output=${folder}"

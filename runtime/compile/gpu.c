@@ -10,8 +10,11 @@
 #include "runtime/compile/nvrtc.h"
 #include "runtime/compile/source.h"
 
-/* C++20 has designated initialisers. */
-#define COMPILER_FLAGS "-default-device --std=c++20 --no-source-include --disable-warnings"
+/* C++20 has designated initialisers. ptxas fuses a product or not by the registers that it has to
+ * spare, so two variants of a kernel would round differently. */
+#define COMPILER_FLAGS                                                    \
+    "-default-device --std=c++20 --no-source-include --disable-warnings " \
+    "--ptxas-options=--fmad=false"
 
 enum { MAX_ARCHITECTURES = 128 };
 

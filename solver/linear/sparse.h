@@ -23,8 +23,9 @@ typedef struct {
 PSODA_FN psoda_real begin_row(pivot_watch *watch, int diagonal, psoda_real entry, psoda_real shift)
 {
     watch->diagonal = diagonal;
-    watch->start = watch->peak = psoda_size_of(entry - shift);
-    return entry - shift;
+    const psoda_real shifted = psoda_sum(entry, -shift);
+    watch->start = watch->peak = psoda_size_of(shifted);
+    return shifted;
 }
 
 PSODA_FN psoda_real end_row(pivot_watch *watch, psoda_real pivot)

@@ -57,16 +57,15 @@
 
 /* A Rosenbrock step looks at the Jacobian's diagonal at its end. The next step takes that
  * Jacobian over, unless it is so cheap that the rest of it is better left uncomputed. */
-#ifndef PSODA_REUSES_JACOBIAN
 #define PSODA_REUSES_JACOBIAN (PSODA_IS_OPAQUE || PSODA_JACOBIAN_COST > 40 || PSODA_STATES > 10)
-#endif
 
 #define PSODA_ROWS_FOR(explicit_rows, rosenbrock_rows)                               \
     (PSODA_HAS_EXPLICIT * (explicit_rows) > PSODA_HAS_ROSENBROCK * (rosenbrock_rows) \
          ? (explicit_rows)                                                           \
          : (rosenbrock_rows))
 #define PSODA_STAGE_ROWS PSODA_ROWS_FOR(PSODA_EXPLICIT_SLOTS, PSODA_ROSENBROCK_FOLD - 1)
-#define PSODA_KEPT_ROWS (PSODA_ROWS_FOR(PSODA_EXPLICIT_DENSE_STAGES, PSODA_ROSENBROCK_STAGES) + 1)
+#define PSODA_KEPT_ROWS \
+    (PSODA_ROWS_FOR(PSODA_EXPLICIT_DENSE_STAGES, PSODA_ROSENBROCK_STAGES) + 1 + PSODA_HAS_EXPLICIT)
 
 #ifndef PSODA_INTERPOLATES
 #define PSODA_INTERPOLATES (!PSODA_ONE_OUTPUT || PSODA_SCANS)
@@ -106,12 +105,10 @@ typedef struct {
      (PSODA_MATRIX == PSODA_SPARSE ? !PSODA_IS_OPAQUE \
                                    : PSODA_MATRIX == PSODA_DENSE && PSODA_UNROLLED_MATRIX))
 #define PSODA_REGISTER_DOUBLES 112
-#ifndef PSODA_IN_REGISTERS
 #define PSODA_IN_REGISTERS                                                             \
     (PSODA_UNROLLED && (PSODA_STAGE_ROWS + 3 + PSODA_HAS_ROSENBROCK) * PSODA_STATES +  \
                                PSODA_MATRIX_MAY_BE_REGISTERS * PSODA_MATRIX_DOUBLES <= \
                            PSODA_REGISTER_DOUBLES)
-#endif
 
 #define PSODA_SHARED_AFTER_y (PSODA_UNROLLED || PSODA_IS_OPAQUE ? 0 : 2 * PSODA_STATES)
 #define PSODA_SHARED_AFTER_matrix (PSODA_SHARED_AFTER_y + PSODA_MATRIX_DOUBLES)
@@ -121,32 +118,18 @@ typedef struct {
 #define PSODA_SHARED_IF_ROOM(name, warps) \
     (PSODA_SHARED_AFTER_##name <= PSODA_SHARED_DOUBLES / (warps) ? PSODA_SHARED : PSODA_STRIDED)
 
-#ifndef PSODA_AUTO_y
 #define PSODA_AUTO_y (PSODA_UNROLLED ? PSODA_LOCAL : PSODA_SHARED_IF_ROOM(y, 2))
-#endif
-#ifndef PSODA_AUTO_matrix
 #define PSODA_AUTO_matrix                                              \
     (PSODA_IN_REGISTERS && PSODA_MATRIX_MAY_BE_REGISTERS ? PSODA_LOCAL \
                                                          : PSODA_SHARED_IF_ROOM(matrix, 2))
-#endif
-#ifndef PSODA_AUTO_stages
 #define PSODA_AUTO_stages (PSODA_IN_REGISTERS ? PSODA_LOCAL : PSODA_SHARED_IF_ROOM(stages, 4))
-#endif
-#ifndef PSODA_AUTO_state
 #define PSODA_AUTO_state (PSODA_IN_REGISTERS ? PSODA_LOCAL : PSODA_SHARED_IF_ROOM(state, 4))
-#endif
-#ifndef PSODA_AUTO_params
 #define PSODA_AUTO_params                                                    \
     (!PSODA_ROLLED_MODEL && PSODA_CONSTANTS <= (PSODA_IN_REGISTERS ? 16 : 8) \
          ? PSODA_LOCAL                                                       \
          : PSODA_SHARED_IF_ROOM(params, 4))
-#endif
-#ifndef PSODA_AUTO_coupling
 #define PSODA_AUTO_coupling (PSODA_UNROLLED ? PSODA_LOCAL : PSODA_STRIDED)
-#endif
-#ifndef PSODA_AUTO_diagonal
 #define PSODA_AUTO_diagonal (PSODA_IN_REGISTERS ? PSODA_LOCAL : PSODA_STRIDED)
-#endif
 
 /* Whether the kernel's warp interpolates its lanes' outputs together. That takes one formula,
  * stages that all lanes can read, and outputs that are plain states which no event disturbs. */
@@ -160,9 +143,7 @@ typedef struct {
 #endif
 /* A lane takes a run of outputs, which share loads where registers allow, and stages
  * them in shared memory some states at a time. An odd length avoids bank conflicts. */
-#ifndef PSODA_RUN_OUTPUTS
 #define PSODA_RUN_OUTPUTS (PSODA_STATES <= 4 ? 2 : 1)
-#endif
 #define PSODA_STAGED_STATES (PSODA_STATES < 8 ? PSODA_STATES : 8)
 #define PSODA_STAGED_VALUES (PSODA_RUN_OUTPUTS * PSODA_STAGED_STATES)
 #define PSODA_STAGING_LENGTH (PSODA_STAGED_VALUES | 1)
@@ -171,10 +152,8 @@ typedef struct {
 #define PSODA_OWN_STAGING \
     (PSODA_WARP_OUTPUTS && !PSODA_STAGES_ARE_STAGING ? PSODA_STAGING_LENGTH : 0)
 
-#ifndef PSODA_AUTO_kept
 #define PSODA_AUTO_kept \
     ((PSODA_SCANS || PSODA_WARP_OUTPUTS) && PSODA_STATES <= 4 ? PSODA_SHARED : PSODA_STRIDED)
-#endif
 #define PSODA_AUTO_weight PSODA_STRIDED /* unused: weights cost less to make than to keep */
 
 #define PSODA_HOME_state PSODA_HOME(PSODA_AUTO_state)
@@ -185,11 +164,9 @@ typedef struct {
 #define PSODA_HOME_kept PSODA_HOME(PSODA_AUTO_kept)
 
 /* One copy of the model and of the solve serves all stages, unless they are short. */
-#ifndef PSODA_UNROLLED_STAGES
 #define PSODA_UNROLLED_STAGES                  \
     (PSODA_STATES > 0 && PSODA_STATES <= 12 && \
      PSODA_RHS_COST + PSODA_HAS_ROSENBROCK * PSODA_SOLVE_COST <= 200)
-#endif
 #if PSODA_UNROLLED_STAGES
 #define PSODA_UNROLL_STAGES PSODA_UNROLL
 #else
@@ -197,9 +174,5 @@ typedef struct {
 #endif
 
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */
-#ifndef PSODA_MIN_WARPS
 #define PSODA_MIN_WARPS (!PSODA_IS_LIGHT ? 1 : PSODA_WARP_OUTPUTS ? 12 : 16)
-#endif
-#ifndef PSODA_MAX_WARPS
 #define PSODA_MAX_WARPS 32
-#endif

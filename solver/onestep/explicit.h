@@ -1,9 +1,7 @@
 /* Per model: what one system makes of a sweep of the explicit formula. */
 
 /* A slope that changes by less than this share of itself in a step would allow longer ones. */
-#ifndef PSODA_SLOW_BEND
 #define PSODA_SLOW_BEND 0.2F
-#endif
 /* So would one that changes by no more than stiff components ring, in tolerances per step. */
 #define PSODA_RINGING 30.0
 /* The last two stages are slopes at the same time. If they differ by this share of the first, and
@@ -40,33 +38,53 @@ PSODA_FN void explicit_look_for_stiffness(const solver_context *ctx, psoda_step 
             ctx, slope, bend * psoda_rough_reciprocal(step.length), PSODA_ROSENBROCK_ORDER);
 }
 
-/* For an accepted step, whose end is the state. Returns the interpolant's error, as its distance
- * from the last stage's argument, which is an order less accurate. A system on its slow solution
- * can pass a step far beyond stability, since its fast modes hold only rounding; the further stages
- * then blow that up. */
-PSODA_FN double explicit_prepare_interpolant(solver_context *ctx, psoda_step step)
+/* The row of the kept array that holds the argument of the last stage but one. */
+#define PSODA_KEPT_ARGUMENT (PSODA_KEPT_START - 1)
+
+PSODA_FN double interpolant_at_stage(const solver_arrays *a, int stage, int i)
+{
+    return dense_value(a, PSODA_EXPLICIT_DEGREE, 1.0 - PSODA_EXPLICIT.nodes[stage], i,
+                       PSODA_AT(a, state, i));
+}
+
+/* The interpolant's distance from the last two stages' arguments, which are an order less accurate.
+ * A system on its slow solution can pass a step far beyond stability, since its fast modes hold
+ * only rounding; the interpolant's stages then blow that up. One of them could agree by chance. */
+PSODA_FN double explicit_interpolant_error(const solver_arrays *a)
+{
+    const int last = PSODA_EXPLICIT_DENSE_STAGES - 1;
+    psoda_size gap = PSODA_ZERO_SIZE;
+    PSODA_EACH_STATE (i, a) {
+        const double start = PSODA_KEPT(a, PSODA_KEPT_START, i);
+        const double weight = weight_at(a, i, psoda_max(fabs(PSODA_AT(a, state, i)), fabs(start)));
+        const double earlier = PSODA_KEPT(a, PSODA_KEPT_ARGUMENT, i);
+        gap = psoda_size_max(gap, (interpolant_at_stage(a, last - 1, i) - earlier) * weight);
+        gap = psoda_size_max(gap, (interpolant_at_stage(a, last, i) - PSODA_AT(a, y, i)) * weight);
+    }
+    return psoda_size_value(gap);
+}
+
+/* For an accepted step, whose end is the state. Leaves the last stage's argument in y. */
+PSODA_FN void explicit_prepare_interpolant(solver_context *ctx, psoda_step step)
 {
     const solver_arrays *a = &ctx->arrays;
     explicit_keep_stages(a, step.h);
     PSODA_ROLLED
     for (int stage = PSODA_EXPLICIT_STAGES; stage < PSODA_EXPLICIT_DENSE_STAGES; stage++) {
+        if (stage == PSODA_EXPLICIT_DENSE_STAGES - 1) {
+            PSODA_EACH_STATE (i, a)
+                PSODA_KEPT(a, PSODA_KEPT_ARGUMENT, i) = PSODA_AT(a, y, i);
+        }
         explicit_combine_kept(a, stage, step.h);
         evaluate_rhs(ctx, psoda_time_at(&ctx->clock, PSODA_EXPLICIT.nodes[stage] * step.length),
                      a->y, a->f);
         keep_f(a, stage);
     }
     dense_fold(a, explicit_dense(step.h));
-    const double back = 1.0 - PSODA_EXPLICIT.nodes[PSODA_EXPLICIT_DENSE_STAGES - 1];
-    psoda_size gap = PSODA_ZERO_SIZE;
-    PSODA_EACH_STATE (i, a) {
-        const double end = PSODA_AT(a, state, i);
-        const double value = dense_value(a, PSODA_EXPLICIT_DEGREE, back, i, end);
-        const double larger = psoda_max(fabs(end), fabs(PSODA_KEPT(a, PSODA_KEPT_START, i)));
-        gap = psoda_size_max(gap, (value - PSODA_AT(a, y, i)) * weight_at(a, i, larger));
-        if (PSODA_FIRST_SAME_AS_LAST)
+    if (PSODA_FIRST_SAME_AS_LAST) {
+        PSODA_EACH_STATE (i, a)
             PSODA_AT(a, f, i) = PSODA_KEPT(a, PSODA_LAST_EXPLICIT, i);
     }
-    return psoda_size_value(gap);
 }
 
 /* Takes a step that has passed the error test, if its interpolant passes too. */
@@ -75,7 +93,8 @@ PSODA_FN psoda_verdict explicit_take_with_interpolant(solver_context *ctx, psoda
 {
     const solver_arrays *a = &ctx->arrays;
     keep_start_and_take_y(a);
-    const double error = explicit_prepare_interpolant(ctx, step);
+    explicit_prepare_interpolant(ctx, step);
+    const double error = explicit_interpolant_error(a);
     if (error <= 1.0)
         return PSODA_ACCEPTED;
     return_to_kept_start(a);

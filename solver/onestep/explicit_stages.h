@@ -47,11 +47,12 @@ PSODA_FN void explicit_combine(const solver_arrays *a, int stage, psoda_real h,
     }
 }
 
-/* Both of Verner's formulas are exact for y' = y / (1 - t), even across the pole. Such a step shows
- * only in its last two stages, whose gap is many times the step's move, and many tolerances. */
-#define PSODA_MAY_PASS_POLE (!PSODA_FIRST_SAME_AS_LAST && !PSODA_AUTONOMOUS && !PSODA_POLYNOMIAL)
-#define PSODA_POLE_GAP 8.0
-#define PSODA_POLE_LEAST_MOVE 100.0
+/* Stages that are garbage can give a small error estimate: by chance where an unstable step's
+ * slopes saturate, and always for Verner's pair across the pole of y' = y / (1 - t). Such a step
+ * shows in its last two stages, whose gap is then a large share of the step's move, and many
+ * tolerances. A polynomial can do neither. */
+#define PSODA_GARBAGE_GAP 0.5
+#define PSODA_LEAST_MOVE 400.0
 
 /* After the last stage: leaves the solution in y. */
 PSODA_FN void explicit_finish(const solver_arrays *a, psoda_real h, explicit_norms *norms)
@@ -59,7 +60,7 @@ PSODA_FN void explicit_finish(const solver_arrays *a, psoda_real h, explicit_nor
     psoda_size error = PSODA_ZERO_SIZE;
     psoda_size gap = PSODA_ZERO_SIZE;
     /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
-    psoda_size move = psoda_size_of(psoda_broadcast(PSODA_POLE_LEAST_MOVE));
+    psoda_size move = psoda_size_of(psoda_broadcast(PSODA_LEAST_MOVE));
     PSODA_EACH_STATE (i, a) {
         psoda_real k[PSODA_EXPLICIT_STAGES];
         explicit_gather(a, PSODA_EXPLICIT_STAGES, i, k);
@@ -69,14 +70,14 @@ PSODA_FN void explicit_finish(const solver_arrays *a, psoda_real h, explicit_nor
         gap = psoda_size_max(gap, (k[PSODA_LAST_EXPLICIT] - k[PSODA_LAST_EXPLICIT - 1]) * weight);
         if (!PSODA_FIRST_SAME_AS_LAST)
             PSODA_AT(a, y, i) = explicit_argument(a, PSODA_EXPLICIT_SOLUTION, h, k, i);
-        if (PSODA_MAY_PASS_POLE)
+        if (!PSODA_POLYNOMIAL)
             move = psoda_size_max(move, (PSODA_AT(a, y, i) - PSODA_AT(a, state, i)) * weight);
         PSODA_END_COMPONENT(i);
     }
     norms->error = psoda_size_value(error) * psoda_abs(h * PSODA_EXPLICIT.error[0]);
     norms->slope_gap = psoda_size_of(psoda_size_value(gap) * h);
-    if (PSODA_MAY_PASS_POLE)
-        norms->error += psoda_select(psoda_size_exceeds(norms->slope_gap, move, PSODA_POLE_GAP),
+    if (!PSODA_POLYNOMIAL)
+        norms->error += psoda_select(psoda_size_exceeds(norms->slope_gap, move, PSODA_GARBAGE_GAP),
                                      psoda_size_value(move), psoda_broadcast(0.0));
 }
 

@@ -103,10 +103,48 @@ START_TEST(a_start_on_the_slow_solution_has_no_wild_outputs)
 }
 END_TEST
 
+/* Among many unstable steps whose slopes saturate, a few have a small error estimate by chance. */
+START_TEST(a_saturating_pull_does_not_hide_an_unstable_step)
+{
+    const test_model follower = {
+        .rhs = "#include <math.h>\n"
+               "void rhs(double t, const double *y, const double *p, double *f)\n"
+               "{ const double u = y[1] - p[1] * y[0];\n"
+               "  f[0] = -y[0]; f[1] = -p[1] * y[0] - p[0] * u * p[2] / sqrt(p[2] * p[2] + u * u); "
+               "}\n",
+        .options = {.n_states = 2, .n_params = 3}};
+    enum { SYSTEMS = 20000 };
+    const size_t outputs = _i ? 40 : 1;
+    double *params = test_allocate(3UL * SYSTEMS, sizeof *params);
+    double *y0 = test_allocate(2UL * SYSTEMS, sizeof *y0);
+    for (size_t i = 0; i < SYSTEMS; i++) {
+        params[3 * i] = test_log_uniform(1e3, 1e6);
+        params[3 * i + 1] = y0[2 * i + 1] = test_uniform(1, 6);
+        params[3 * i + 2] = test_log_uniform(1e-3, 1e-2);
+        y0[2 * i] = 1;
+    }
+    const psoda_batch batch = {.n_systems = SYSTEMS,
+                               .n_times = outputs,
+                               .shared = {.times = test_even_times(0, 0.01, outputs)},
+                               .per_system = {.y0 = y0, .params = params}};
+    const test_result result =
+        test_solve(test_open(&follower), batch, (psoda_options){.rtol = 1e-5, .atol = 1e-8});
+    for (size_t i = 0; i < SYSTEMS; i++) {
+        for (size_t k = 0; k < outputs; k++) {
+            const double wanted = params[3 * i + 1] * exp(-batch.shared.times[k]);
+            if (!(fabs(test_row(&result, i, k)[1] / wanted - 1) < 1e-4))
+                ck_abort_msg("system %zu, output %zu: %g, not %g", i, k, test_row(&result, i, k)[1],
+                             wanted);
+        }
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = test_create_suite("dense_outputs");
     test_add_loop(suite, every_value_is_in_its_place, ONESTEP_GRAPH, COUNT(sizes));
     test_add_loop(suite, a_start_on_the_slow_solution_has_no_wild_outputs, ONESTEP_GRAPH, 3);
+    test_add_loop(suite, a_saturating_pull_does_not_hide_an_unstable_step, ONESTEP_GRAPH, 2);
     return suite;
 }

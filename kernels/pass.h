@@ -8,9 +8,7 @@
     (PSODA_IN_LANES ? (2 * PSODA_SCRATCH_LENGTH(n) + 1) * PSODA_TILE : PSODA_SCRATCH_LENGTH(n))
 /* A warp's shared memory, in doubles for each lane. A size known only at run time takes a fixed
  * amount, which leaves room for eight warps. */
-#ifndef PSODA_SPARE_SHARED
 #define PSODA_SPARE_SHARED (PSODA_GPU && PSODA_STATES == 0 ? PSODA_SHARED_DOUBLES / 8 - 8 : 0)
-#endif
 #define PSODA_SHARED_TILE \
     (PSODA_SHARED_LENGTH(PSODA_STATES) + PSODA_SPARE_SHARED + PSODA_OWN_STAGING)
 /* The warps of a block that keeps in step: as many as have room, up to eight. */

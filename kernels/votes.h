@@ -8,17 +8,11 @@
 
 /* Lanes may wait for each other before rare work, until the waiting has cost as much as the work.
  * Both are counted in lane-passes: one lane idle for one attempt. */
-#ifndef PSODA_REFILL_COST
 #define PSODA_REFILL_COST 24
-#endif
 /* Systems that are alike stay in phase if the whole warp refills together. A warp does so until
  * that idles more than this many lanes on average, beyond the cost of one such refill. */
-#ifndef PSODA_PATIENT_COST
 #define PSODA_PATIENT_COST (PSODA_IS_LSODA ? 32 : 100)
-#endif
-#ifndef PSODA_PATIENT_LANES
 #define PSODA_PATIENT_LANES (PSODA_IN_STEP ? 0 : !PSODA_IS_LSODA ? 3 : PSODA_STATES > 3 ? 10 : 6)
-#endif
 
 /* The same in every lane. */
 typedef struct {

@@ -13,12 +13,10 @@
 #endif
 
 /* A Jacobian outlives its factorisation where it costs more to evaluate than to store. */
-#ifndef PSODA_KEEPS_JACOBIAN
 #define PSODA_KEEPS_JACOBIAN                                                    \
     (PSODA_STATES == 0 ||                                                       \
      (PSODA_JACOBIAN_COST / (PSODA_GPU ? 20 : 6) > PSODA_SLOTS(PSODA_STATES) && \
       PSODA_JACOBIAN_COST > 1000))
-#endif
 
 #define PSODA_FAMILY_ARRAYS(ARRAY, n)                                                    \
     ARRAY(low_rows, PSODA_LOW_ROWS *(n), PSODA_SAVED) /* row j holds h^j y^(j) / j! */   \
@@ -100,52 +98,34 @@ typedef struct {
 #define PSODA_CALLS_ON_CHIP \
     (PSODA_IN_STEP &&       \
      (PSODA_LOW_ROWS + 5) * PSODA_STATES + PSODA_MATRIX_DOUBLES <= PSODA_SHARED_DOUBLES / 4)
-#ifndef PSODA_AUTO_y
 #define PSODA_AUTO_y                                             \
     ((PSODA_UNROLLED && !PSODA_CALLS_ON_CHIP) || PSODA_IS_OPAQUE \
          ? PSODA_LOCAL                                           \
          : PSODA_SHARED_IF_ROOM(nothing, 2 * PSODA_STATES))
-#endif
-#ifndef PSODA_AUTO_weight
 #define PSODA_AUTO_weight                                                         \
     (PSODA_VECTORS_IN_REGISTERS ? PSODA_LOCAL                                     \
      : PSODA_UNROLLED           ? PSODA_SHARED_IF_ROOM(after_y, 2 * PSODA_STATES) \
                                 : PSODA_STRIDED)
-#endif
-#ifndef PSODA_AUTO_correction
 #define PSODA_AUTO_correction PSODA_AUTO_weight
-#endif
 /* With y in shared memory too, a whole iteration stays on the chip, which is worth half the warps.
  */
 #define PSODA_ITERATES_ON_CHIP       \
     (PSODA_AUTO_y == PSODA_SHARED && \
      2 * PSODA_STATES + PSODA_MATRIX_DOUBLES <= PSODA_SHARED_DOUBLES / 2)
-#ifndef PSODA_AUTO_matrix
 #define PSODA_AUTO_matrix                                       \
     (PSODA_MATRIX_IN_REGISTERS && !PSODA_IS_TINY ? PSODA_LOCAL  \
      : PSODA_ITERATES_ON_CHIP                    ? PSODA_SHARED \
                               : PSODA_SHARED_IF_ROOM(after_weight, PSODA_MATRIX_DOUBLES))
-#endif
-#ifndef PSODA_AUTO_low_rows
 #define PSODA_AUTO_low_rows PSODA_SHARED_IF_ROOM(after_matrix, PSODA_LOW_ROWS *PSODA_STATES)
-#endif
-#ifndef PSODA_AUTO_slope
 #define PSODA_AUTO_slope                                                                \
     (PSODA_AUTO_weight == PSODA_SHARED ? PSODA_SHARED_IF_ROOM(after_rows, PSODA_STATES) \
                                        : PSODA_AUTO_weight)
-#endif
-#ifndef PSODA_AUTO_params
 #define PSODA_AUTO_params                                         \
     (PSODA_IS_TINY                                 ? PSODA_SHARED \
      : PSODA_CONSTANTS <= 8 && !PSODA_ROLLED_MODEL ? PSODA_LOCAL  \
                                                    : PSODA_STRIDED)
-#endif
-#ifndef PSODA_AUTO_high_rows
 #define PSODA_AUTO_high_rows PSODA_STRIDED
-#endif
-#ifndef PSODA_AUTO_old_correction
 #define PSODA_AUTO_old_correction (PSODA_IS_TINY ? PSODA_SHARED : PSODA_STRIDED)
-#endif
 
 enum {
     PSODA_LSODA(nothing),
@@ -163,11 +143,7 @@ enum {
 #define PSODA_HOME_kept_jacobian PSODA_HOME(PSODA_STRIDED)
 
 /* Warps that must fit on a multiprocessor, which caps the registers; and the most worth running. */
-#ifndef PSODA_MIN_WARPS
 #define PSODA_MIN_WARPS (PSODA_IS_LIGHT ? 16 : 1)
-#endif
-#ifndef PSODA_MAX_WARPS
 /* Where the history is all that leaves the multiprocessor, four warps keep it in the L2 cache. */
 #define PSODA_MAX_WARPS \
     (PSODA_HOME_matrix == PSODA_SHARED && PSODA_HOME_low_rows == PSODA_STRIDED ? 4 : 32)
-#endif

@@ -117,9 +117,7 @@
      !PSODA_HAS(SCHEDULE))
 
 /* Whether the right-hand side is straight code too long for a GPU's instruction cache. */
-#ifndef PSODA_IN_STEP
 #define PSODA_IN_STEP (PSODA_GPU && PSODA_RHS_IN_PARTS && PSODA_RHS_COST > 1200)
-#endif
 
 /* Vectors can be in registers only if every loop over them is unrolled. */
 #ifndef PSODA_UNROLLED
@@ -130,9 +128,7 @@
 /* With few warps, only many loads in flight hide the wait for global memory. lsoda has a row of
  * history to load for each state, and so needs fewer states at a time. A run-time
  * size may be small. */
-#ifndef PSODA_VECTOR_UNROLL
 #define PSODA_VECTOR_UNROLL (PSODA_STATES == 0 ? 4 : PSODA_IS_LSODA ? 8 : 16)
-#endif
 #if PSODA_UNROLLED
 #define PSODA_UNROLL_STATES PSODA_UNROLL
 #else
@@ -145,17 +141,19 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Likewise for a dense matrix. */
-#ifndef PSODA_UNROLLED_MATRIX
 #define PSODA_UNROLLED_MATRIX (PSODA_UNROLLED && PSODA_STATES <= (PSODA_IS_LSODA ? 8 : 4))
-#endif
 #if PSODA_UNROLLED_MATRIX
 #define PSODA_UNROLL_MATRIX PSODA_UNROLL
 #else
 #define PSODA_UNROLL_MATRIX PSODA_ROLLED
 #endif
 
-/* Shared memory on one multiprocessor, in doubles for each lane of a tile, less what CUDA keeps. */
-#if PSODA_GPU && (__CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030)
+/* Shared memory on one multiprocessor, in doubles for each lane of a tile, less what CUDA keeps.
+ * A user's kernel gets the least, since its types must have one size on every GPU and on the host.
+ */
+#ifdef PSODA_NAME
+#define PSODA_SHARED_DOUBLES 240
+#elif PSODA_GPU && (__CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030)
 #define PSODA_SHARED_DOUBLES 896
 #elif PSODA_GPU && __CUDA_ARCH__ == 800
 #define PSODA_SHARED_DOUBLES 640

@@ -159,9 +159,15 @@ static psoda_status check_local_memory(const psoda_gpu *gpu, CUfunction function
 static psoda_status fit_kernel(const psoda_gpu *gpu, psoda_gpu_kernel *kernel, CUfunction function,
                                psoda_error *error)
 {
+    /* Code that was compiled for another architecture may count on more shared memory. */
+    const size_t most =
+        (size_t)attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    const size_t for_each_warp = sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES;
+    while (kernel->needs.block_warps > 1 && kernel->needs.block_warps * for_each_warp > most)
+        kernel->needs.block_warps /= 2;
     const int block_warps = (int)kernel->needs.block_warps;
     const int lanes = block_warps * PSODA_WARP_LANES;
-    const int bytes = (int)(sizeof(double) * kernel->needs.shared) * lanes;
+    const int bytes = (int)for_each_warp * block_warps;
     int blocks = 0;
     PSODA_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                bytes);

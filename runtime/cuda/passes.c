@@ -23,6 +23,13 @@ size_t psoda_scratch_per_warp(const psoda_gpu_kernel *kernel, const psoda_job *j
     return (kernel->needs.scratch + slot) * PSODA_WARP_LANES * sizeof(double);
 }
 
+/* No more than it takes to fit these warps on the multiprocessors. */
+static unsigned warps_in_block(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel, size_t warps)
+{
+    const size_t each = warps > 0 ? (warps - 1) / (size_t)gpu->multiprocessors + 1 : 1;
+    return each < kernel->needs.block_warps ? (unsigned)each : kernel->needs.block_warps;
+}
+
 /* Enough for every system; and for a small batch, one for each scheduler if scratch is cheap. */
 size_t psoda_warps_wanted(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel, size_t systems)
 {
@@ -33,6 +40,8 @@ size_t psoda_warps_wanted(const psoda_gpu *gpu, const psoda_gpu_kernel *kernel, 
     warps = warps < affordable ? warps : affordable;
     if (warps * PSODA_WARP_LANES < systems)
         warps = (systems + PSODA_WARP_LANES - 1) / PSODA_WARP_LANES;
+    const size_t block = warps_in_block(gpu, kernel, warps);
+    warps = (warps + block - 1) / block * block;
     return warps < kernel->resident_warps ? warps : kernel->resident_warps;
 }
 
@@ -86,10 +95,7 @@ static psoda_status launch_kernel(psoda_gpu_run *run, size_t warps, psoda_error 
     const psoda_gpu_kernel *kernel =
         &run->gpu->kernels[psoda_pass_variant(run->call, run->next_pass)];
     void *arguments[] = {&run->job};
-    /* A block has several warps only once every multiprocessor has one. */
-    const size_t each = (warps - 1) / (size_t)run->gpu->multiprocessors + 1;
-    const unsigned block_warps =
-        (unsigned)(each < kernel->needs.block_warps ? each : kernel->needs.block_warps);
+    const unsigned block_warps = warps_in_block(run->gpu, kernel, warps);
     PSODA_CUDA(cuLaunchKernel, kernel->function, (unsigned)warps / block_warps, 1, 1,
                PSODA_WARP_LANES, block_warps, 1,
                (unsigned)sizeof(double) * kernel->needs.shared * PSODA_WARP_LANES * block_warps,

@@ -4,9 +4,7 @@
  * registers, and straight-line code applies each pivot that they need. The code is as long as U,
  * and each load from U serves the whole block. Rows and columns are numbered in pivot order. */
 
-#ifndef PSODA_BLOCK_ROWS
 #define PSODA_BLOCK_ROWS (!PSODA_GPU || PSODA_STATES <= 28 ? 4 : PSODA_STATES <= 56 ? 2 : 1)
-#endif
 #define PSODA_MASK_WORDS ((PSODA_STATES + PSODA_SPARSE_MASK_BITS - 1) / PSODA_SPARSE_MASK_BITS)
 #define PSODA_MASK_HAS(mask, k) \
     ((mask)[(k) / PSODA_SPARSE_MASK_BITS] >> (k) % PSODA_SPARSE_MASK_BITS & 1)

@@ -243,7 +243,7 @@ PSODA_FN void judge_iteration(solver_context *ctx, family_trial *trial, float ch
     const float rate = psoda_minf(psoda_rough_divide(change, trial->change), 1024.0F);
     if (!first && !noise) {
         trial->rate = psoda_maxf(rate, trial->rate);
-        if (PSODA_KEEPS_JACOBIAN && rate > PSODA_POOR_CONTRACTION)
+        if (keeps_jacobian(ctx) && rate > PSODA_POOR_CONTRACTION)
             corrector->jacobian_age = PSODA_MAX_JACOBIAN_AGE;
         corrector->contraction = psoda_maxf(rate, 0.2F * corrector->contraction);
     }

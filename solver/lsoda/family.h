@@ -9,29 +9,23 @@
 /* Where iterations are dear, a GPU lane that needs more than most takes a second pass, and does not
  * hold up the others. A system can only pause between attempts. */
 #define PSODA_SPLITS_ATTEMPTS (PSODA_IN_STEP && !PSODA_HAS(PAUSES))
-#ifndef PSODA_PASS_ITERATIONS
 #define PSODA_PASS_ITERATIONS \
     (PSODA_SPLITS_ATTEMPTS && PSODA_ITERATION_COST > 3 * PSODA_STEP_COST ? 1 : 2)
-#endif
 #define PSODA_PASS_SHARE(cost) \
     (32.0 * (cost) / (PSODA_STEP_COST + PSODA_PASS_ITERATIONS * PSODA_ITERATION_COST))
 
 /* How much more a pass costs when family_is_costly, in thirty-seconds of a plain one; and more
  * again when it renews a kept Jacobian. The factors are for the waits on global memory. */
 #define PSODA_GATHERS_JACOBIANS (PSODA_KEEPS_JACOBIAN && PSODA_STATES > 0)
-#ifndef PSODA_COSTLY_SHARE
 #define PSODA_COSTLY_SHARE                                                                     \
     (PSODA_GATHERS_JACOBIANS ? PSODA_PASS_SHARE((PSODA_HOME_matrix == PSODA_STRIDED ? 3 : 1) * \
                                                 (PSODA_FACTOR_COST + 2 * PSODA_SOLVE_COST))    \
      : PSODA_MATRIX_COST < 0.5 * PSODA_ATTEMPT_COST ? 0                                        \
                                                     : PSODA_PASS_SHARE(PSODA_MATRIX_COST))
-#endif
-#ifndef PSODA_JACOBIAN_SHARE
 #define PSODA_JACOBIAN_SHARE                                                      \
     (PSODA_GATHERS_JACOBIANS                                                      \
          ? PSODA_PASS_SHARE((PSODA_ROLLED_MODEL ? 7 : 1.5) * PSODA_JACOBIAN_COST) \
          : 0)
-#endif
 
 /* A step whose second-order term is about the tolerance, if the solution changes on the time
  * scale of its slope or of the span (Radhakrishnan and Hindmarsh, section 3.7). */

@@ -1,8 +1,6 @@
 /* Per model: the onestep family's choice of step size and of formula. */
 
-#ifndef PSODA_SAFETY
 #define PSODA_SAFETY 0.8F
-#endif
 #define PSODA_MOST_GROWTH 10.0F
 #define PSODA_LEAST_RATIO 0.2F
 /* After this many rejections in a row, the error is taken to fall only as fast as h. */
@@ -122,14 +120,10 @@ PSODA_FN void shorten_step_hard(solver_context *ctx, psoda_step step, float erro
 
 /* The Rosenbrock formula is taken when the steps that suited it, times the explicit steps still to
  * go, reach this. So the more there is to lose by waiting, the sooner. */
-#ifndef PSODA_STIFF_STAKES
 #define PSODA_STIFF_STAKES 4000.0F
-#endif
 /* The explicit formula is taken again after this many steps' worth of its cost. On a GPU that
  * means a kernel whose lanes wait for each other's formula, so stiff steps also count as a debt. */
-#ifndef PSODA_SLOW_TO_RETURN
 #define PSODA_SLOW_TO_RETURN PSODA_GPU
-#endif
 #define PSODA_CALM_STEPS (PSODA_SLOW_TO_RETURN ? 200.0F : 8.0F)
 #define PSODA_MOST_DEBT (PSODA_SLOW_TO_RETURN ? 4096.0F : 0.0F)
 #define PSODA_STIFF_STEP_DEBT (PSODA_SLOW_TO_RETURN ? 16.0F : 4.0F)

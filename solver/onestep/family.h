@@ -28,9 +28,7 @@ PSODA_FN void note_interpolant(solver_context *ctx, bool tested, bool passed)
 #include "solver/onestep/start.h"
 
 /* Where both formulas share a warp, its stiff lanes gather for this many lane-passes. */
-#ifndef PSODA_COSTLY_SHARE
 #define PSODA_COSTLY_SHARE (PSODA_HAS_EXPLICIT && PSODA_HAS_ROSENBROCK ? 16 : 0)
-#endif
 #define PSODA_JACOBIAN_SHARE 0
 #define PSODA_SPLITS_ATTEMPTS 0
 

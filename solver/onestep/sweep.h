@@ -34,9 +34,7 @@ PSODA_FN float cost_ratio(const solver_arrays *a)
 #if PSODA_HAS_EXPLICIT
 /* Stability is taken to hold the step back from this share of the formula's limit on: stiff
  * components cost accuracy well before they turn unstable. */
-#ifndef PSODA_STIFF_SHARE
 #define PSODA_STIFF_SHARE 0.4F
-#endif
 
 PSODA_FN sweep_findings explicit_sweep(solver_context *ctx, sweep_step step)
 {

@@ -107,6 +107,7 @@ PSODA_FN psoda_verdict explicit_settle(solver_context *ctx, psoda_step step, swe
 {
     const solver_arrays *a = &ctx->arrays;
     psoda_verdict verdict = judge_error(a, trial, found.error);
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): some variants read it */
     const float swept_error = trial->error;
     if (PSODA_RARELY(verdict == PSODA_ACCEPTED && found.hints_other)) {
         explicit_look_for_stiffness(ctx, step, trial);

@@ -131,11 +131,14 @@ PSODA_ONE_COPY psoda_real psoda_pow_call(psoda_real x, psoda_real y)
                  psoda_broadcast((table)[(k) / 2 * 4 + (k) % 2]))
 #endif
 
-/* A GPU runs the passes of a generated loop in groups. A short group repeats its last pass. */
+/* A GPU runs the passes of a loop over memory in groups. A short group repeats its last pass. */
 #ifndef PSODA_GROUP
 #define PSODA_GROUP(size) (PSODA_GPU ? (size) : 1)
 #endif
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares g and i */
+/* NOLINTBEGIN(bugprone-macro-parentheses): they declare first, g and i */
+#define PSODA_EACH_GROUP(first, size, begin, end) \
+    PSODA_ROLLED                                  \
+    for (int first = (begin); (first) < (end); (first) += PSODA_GROUP(size))
 #define PSODA_EACH_IN_GROUP(g, i, size, first, end) \
     PSODA_UNROLL                                    \
     for (int g = 0, i = first; g < PSODA_GROUP(size); g++, i = psoda_min_int((first) + g, (end)-1))

@@ -139,18 +139,18 @@ static void print_sum(roller *roll, const loop *tasks)
     const psoda_word factor = tabulate_factors(roll, tasks);
     const char *lvalue = destination(roll, tasks);
     psoda_print(roll->body,
+                "            PSODA_ROLLED\n"
                 "            for (int i = begin; i < end; i++) {\n"
                 "                psoda_real sum = psoda_broadcast(-0.0);\n"
                 "                const int last = %s;\n"
-                "                PSODA_ROLLED\n"
-                "                for (int first = %s; first < last; first += PSODA_GROUP(%d)) {\n"
+                "                PSODA_EACH_GROUP(first, %d, %s, last) {\n"
                 "                    psoda_real terms[PSODA_GROUP(%d)], weights[PSODA_GROUP(%d)];\n"
                 "                    PSODA_EACH_IN_GROUP(at, k, %d, first, last) {\n"
                 "                        terms[at] = %s;\n"
                 "                        weights[at] = psoda_broadcast(%s);\n",
-                psoda_fill(start.text, psoda_word_of("i + 1")).text,
+                psoda_fill(start.text, psoda_word_of("i + 1")).text, LARGEST_GROUP,
                 psoda_fill(start.text, psoda_word_of("i")).text, LARGEST_GROUP, LARGEST_GROUP,
-                LARGEST_GROUP, LARGEST_GROUP, term.text, weight.text);
+                LARGEST_GROUP, term.text, weight.text);
     if (*factor.text)
         psoda_print(
             roll->body,
@@ -237,7 +237,7 @@ static int group_size(const roller *roll, const loop *tasks)
 static void print_trees(roller *roll, const loop *tasks, int size)
 {
     psoda_print(roll->body,
-                "            for (int first = begin; first < end; first += PSODA_GROUP(%d)) {\n"
+                "            PSODA_EACH_GROUP(first, %d, begin, end) {\n"
                 "                psoda_real results[PSODA_GROUP(%d)];\n"
                 "                PSODA_EACH_IN_GROUP(at, i, %d, first, end) {\n",
                 size, size, size);
@@ -252,7 +252,7 @@ static void print_trees(roller *roll, const loop *tasks, int size)
 
 static void print_loop(roller *roll, const loop *tasks, int number)
 {
-    psoda_print(roll->body, "        case %d:\n            PSODA_ROLLED\n", number);
+    psoda_print(roll->body, "        case %d:\n", number);
     if (task_of(roll, tasks, 0)->shape == PSODA_SUM_SHAPE)
         print_sum(roll, tasks);
     else

@@ -55,9 +55,8 @@ static void print_root_states(psoda_text *text, const psoda_equations *equations
         PSODA_PUSH(text->arena, read, 0);
     if (read.count > MOST_ROOT_STATES || 3 * read.count > equations->info.n_states)
         return;
-    psoda_print(text, "#define PSODA_ROOT_STATES %d", read.items[0]);
-    for (int k = 1; k < read.count; k++)
-        psoda_print(text, ", %d", read.items[k]);
+    psoda_print(text, "#define PSODA_ROOT_STATES ");
+    psoda_print_ints(text, read.items, read.count);
     psoda_print(text, "\n");
 }
 

@@ -102,18 +102,13 @@ PSODA_TABLE int sparse_diagonals[] = {PSODA_SPARSE_DIAGONALS};
 
 /* Everything here is in global memory on a GPU, so loads go out in groups. */
 #define PSODA_SLOT_GROUP 8
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares first */
-#define PSODA_EACH_GROUP(first, begin, end) \
-    PSODA_ROLLED                            \
-    for (int first = (begin); (first) < (end); (first) += PSODA_GROUP(PSODA_SLOT_GROUP))
-/* NOLINTEND(bugprone-macro-parentheses) */
 #define PSODA_EACH_SLOT(g, slot, first, end) \
     PSODA_EACH_IN_GROUP(g, slot, PSODA_SLOT_GROUP, first, end)
 
 /* Copies these slots of a row to the full vector, or back. */
 PSODA_FN void spread_slots(const solver_arrays *a, int begin, int end, bool back)
 {
-    PSODA_EACH_GROUP (first, begin, end) {
+    PSODA_EACH_GROUP (first, PSODA_SLOT_GROUP, begin, end) {
         psoda_real values[PSODA_GROUP(PSODA_SLOT_GROUP)];
         PSODA_EACH_SLOT (g, slot, first, end)
             values[g] = back ? PSODA_SPREAD(slot) : PSODA_M(slot);
@@ -129,7 +124,7 @@ PSODA_FN void eliminate_slot(const solver_arrays *a, int left, pivot_watch *watc
     const int end = sparse_row_starts[k + 1];
     const psoda_real diagonal = PSODA_SPREAD(watch->diagonal);
     const psoda_real multiplier = PSODA_SPREAD(left) * PSODA_M(sparse_diagonals[k]);
-    PSODA_EACH_GROUP (first, sparse_diagonals[k] + 1, end) {
+    PSODA_EACH_GROUP (first, PSODA_SLOT_GROUP, sparse_diagonals[k] + 1, end) {
         psoda_real values[PSODA_GROUP(PSODA_SLOT_GROUP)];
         PSODA_EACH_SLOT (g, above, first, end)
             values[g] = psoda_fma(-multiplier, PSODA_M(above), PSODA_SPREAD(above));
@@ -162,7 +157,7 @@ PSODA_FN psoda_mask matrix_factor(const solver_arrays *a, psoda_real shift)
 PSODA_FN psoda_real substitute(const solver_arrays *a, int diagonal, int begin, int end)
 {
     psoda_real value = PSODA_AT(a, f, sparse_columns[diagonal]);
-    PSODA_EACH_GROUP (first, begin, end) {
+    PSODA_EACH_GROUP (first, PSODA_SLOT_GROUP, begin, end) {
         psoda_real entries[PSODA_GROUP(PSODA_SLOT_GROUP)], values[PSODA_GROUP(PSODA_SLOT_GROUP)];
         PSODA_EACH_SLOT (g, slot, first, end) {
             entries[g] = PSODA_M(slot);
@@ -196,7 +191,7 @@ PSODA_FN psoda_real matrix_norm(const solver_arrays *a)
     for (int r = 0; r < PSODA_STATES; r++) {
         psoda_real sum = psoda_broadcast(0.0);
         const int end = sparse_row_starts[r + 1];
-        PSODA_EACH_GROUP (first, sparse_row_starts[r], end) {
+        PSODA_EACH_GROUP (first, PSODA_SLOT_GROUP, sparse_row_starts[r], end) {
             PSODA_EACH_SLOT (g, slot, first, end) {
                 const psoda_real more = add_weighted(a, sum, slot, sparse_columns[slot]);
                 sum = slot == first + g ? more : sum;
